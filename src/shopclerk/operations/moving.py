@@ -13,6 +13,7 @@ from sqlalchemy.exc import DBAPIError
 
 from shopclerk.db.copying import copy_database
 from shopclerk.db.database import MOVED, Database
+from shopclerk.db.lost import refuse_lost_database
 from shopclerk.db.schema import open_existing, unreachable
 from shopclerk.errors import BadInput
 from shopclerk.settings import FILE_NAME, Settings
@@ -27,10 +28,8 @@ class Moved:
 
 
 def move(folder: Path, url: str) -> Moved:
-    with (
-        closing(Database(url)) as new,
-        closing(open_existing(folder, Settings.read(folder).database_url)) as old,
-    ):
+    refuse_lost_database(folder, old_url := Settings.read(folder).database_url)
+    with closing(Database(url)) as new, closing(open_existing(folder, old_url)) as old:
         if new.is_sqlite:
             raise BadInput("A shop moves to PostgreSQL. Give an address like postgresql://user@host/name.")
         if not old.is_sqlite:
