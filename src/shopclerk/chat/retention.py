@@ -1,10 +1,10 @@
 """All that is held on a person: exporting it, erasing it, and letting it expire."""
 
-import asyncio
 import json
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
+from pathlib import Path
 from typing import Any
 
 from sqlalchemy import ColumnElement, Connection, delete, select
@@ -25,9 +25,11 @@ from shopclerk.memory.facts import GUEST_PREFIX, Fact
 from shopclerk.memory.memory import Memory
 from shopclerk.orders.orders import Orders
 from shopclerk.settings import Settings
+from shopclerk.workspace.sandbox.process import run_apart
 from shopclerk.workspace.workspace import export_files
 
 _BATCH = 200
+_PATIENCE_SECONDS, _LONGEST_WIPE = 30, 3600
 _FACT_FIELDS = ("key", "value", "category", "source", "quote", "about", "said_at", "pending")
 
 
@@ -59,7 +61,7 @@ class Retention:
         """All or nothing. Returns how many facts, conversations, orders and tickets there were."""
         counts = await self.database.write(self._erase, person)
         if self.database.is_sqlite:
-            await asyncio.to_thread(self._rewrite_the_file)
+            await self._wipe_the_file()
         return counts
 
     async def expire(self) -> None:
@@ -127,12 +129,11 @@ class Retention:
         found = {one["id"]: one for name in names for one in self.after_sale.export(connection, name)}
         return sorted(found.values(), key=lambda request: request["created_at"])
 
-    def _rewrite_the_file(self) -> None:
-        """SQLite leaves deleted and overwritten rows in free pages, and in its write-ahead log."""
-        with self.database.engine.connect() as connection:
-            connection.exec_driver_sql("VACUUM")
-            if connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)").scalar():
-                raise Busy("The records are erased, but a long read keeps copies in the file. Erase again.")
+    async def _wipe_the_file(self) -> None:
+        """SQLite leaves copies of deleted rows in its pages, and in its write-ahead log."""
+        job = (str(Path.cwd() / str(self.database.engine.url.database)), _PATIENCE_SECONDS)
+        if not (await run_apart(f"{__package__}.wiping", job, _LONGEST_WIPE))["done"]:
+            raise Busy("The records are erased, but a long read keeps copies in the file. Erase again.")
 
 
 def _names(person: Principal, emails: Sequence[str], guest_chats: Sequence[str]) -> list[Principal]:
