@@ -1,16 +1,20 @@
 import asyncio
 import importlib
 import pkgutil
+import threading
 
 import pytest
 from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
-from sqlalchemy import text
+from sqlalchemy import select, text
+from sqlalchemy.exc import IntegrityError
 
 import shopclerk
-from shopclerk.db.columns import metadata
+from shopclerk.db.columns import metadata, now
+from shopclerk.db.prepared import Prepared
 from shopclerk.db.schema import open_database
 from shopclerk.errors import BadInput
+from shopclerk.jobs.tables import jobs
 
 
 def test_the_migrations_build_the_schema_that_the_code_uses(database):
@@ -54,3 +58,62 @@ async def test_writers_that_wait_for_sqlite_hold_up_no_reader(tmp_path):
         assert await asyncio.wait_for(read, 20) == 1
     await writes
     database.close()
+
+
+def _rename(connection, name):
+    connection.execute(text("UPDATE alembic_version SET version_num = :name"), {"name": name})
+    return threading.current_thread()
+
+
+def _name(connection):
+    return connection.scalar(text("SELECT version_num FROM alembic_version"))
+
+
+async def test_a_short_write_leaves_the_event_loop_when_another_process_has_the_lock(tmp_path):
+    database, other = (open_database(f"sqlite:///{tmp_path / 'test.db'}") for _ in range(2))
+    assert await database.jot(_rename, "first") is threading.current_thread()
+    with other.writing():
+        waiting = asyncio.ensure_future(database.jot(_rename, "second"))
+        await asyncio.sleep(0.05)
+        assert not waiting.done() and await database.glance(_name) == "first"
+    assert await waiting is not threading.current_thread()
+    assert await other.glance(_name) == "second"
+    database.close(), other.close()
+
+
+async def test_a_short_write_that_fails_leaves_nothing_and_no_lock(database):
+    def fail(connection):
+        _rename(connection, "lost")
+        raise ZeroDivisionError
+
+    with pytest.raises(ZeroDivisionError):
+        await database.jot(fail)
+    assert await database.glance(_name) != "lost"
+    await database.write(_rename, "kept")
+    assert await database.glance(_name) == "kept"
+
+
+async def test_short_writes_alone_do_not_grow_sqlites_log_without_end(tmp_path):
+    database = open_database(f"sqlite:///{tmp_path / 'test.db'}")
+    for number in range(1000):
+        await database.jot(_rename, str(number % 10) * 200_000)
+    assert (tmp_path / "test.db-wal").stat().st_size < 100_000_000  # half of what was written
+    database.close()
+
+
+def test_a_prepared_statement_converts_and_fails_as_sqlalchemy_would(database):
+    add, every = Prepared(jobs.insert()), select(jobs).where(jobs.c.kind == "a").order_by(jobs.c.id)
+    first = {
+        "id": "1",
+        "kind": "a",
+        "owner": "",
+        "payload": {"말": [1, None]},
+        "due_at": now(),
+        "attempts": 0,
+    }
+    with database.writing() as connection:
+        add.change_each(connection, [first, first | {"id": "2", "due_at": None}])
+        rows = Prepared(every).rows(connection, {})
+        assert rows == connection.execute(every).all() and rows[0]._asdict() == first
+    with pytest.raises(IntegrityError), database.writing() as connection:
+        add.change(connection, first)

@@ -158,6 +158,9 @@ class Asker:
 
     async def latest(self) -> list[Request]:
         """What they have confirmed, and this conversation's drafts. Newest first."""
+        # Every turn asks, and few people have any.
+        if not await self.after_sale.database.glance(rows.has_any, owner(self.principal)):
+            return []
         here = proposals.c.conversation_id == self.conversation_id
         shown = requests.c.seen_at.is_not(None) | here
         return await self.after_sale.database.glance(rows.read, self._own, shown, limit=_LATEST)

@@ -4,12 +4,19 @@ from collections import defaultdict
 from collections.abc import Sequence
 from typing import Any
 
-from sqlalchemy import ColumnElement, Connection, select
+from sqlalchemy import ColumnElement, Connection, bindparam, select
 
 from shopclerk.after_sale.tables import requests, ticket_messages, tickets
 from shopclerk.after_sale.types import Message, Request, Ticket
+from shopclerk.db.prepared import Prepared
 from shopclerk.proposals import rows
 from shopclerk.proposals.tables import proposals
+
+_ANY = Prepared(select(requests.c.id).where(requests.c.owner == bindparam("owner")).limit(1))
+
+
+def has_any(connection: Connection, owner: str) -> bool:
+    return _ANY.first(connection, {"owner": owner}) is not None
 
 
 def read(

@@ -13,6 +13,7 @@ from shopclerk.carts.limits import Lines
 from shopclerk.carts.tables import carts
 from shopclerk.db.columns import now
 from shopclerk.db.database import insert
+from shopclerk.db.prepared import Prepared
 
 
 @dataclass(frozen=True)
@@ -49,10 +50,11 @@ _HAND_OFF = TypeAdapter(HandOff)
 _SELECT = select(*carts.c["lines", "checkouts", "storefront", "hand_off"]).where(
     carts.c.owner == bindparam("owner")
 )
+_READ, _LOCK = Prepared(_SELECT), Prepared(_SELECT.with_for_update())
 
 
 def read(connection: Connection, owner: str, lock: bool = False) -> Stored:
-    row = connection.execute(_SELECT.with_for_update() if lock else _SELECT, {"owner": owner}).first()
+    row = (_LOCK if lock else _READ).first(connection, {"owner": owner})
     if row is None:
         return Stored()
     lines = {line.variant_id: line for line in _LINES.validate_python(row.lines)}

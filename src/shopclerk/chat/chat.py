@@ -47,7 +47,7 @@ class Chat(Generic[Deps]):
                 self._agent.carry_over(connection, after.id, session.id, principal)
             return session
 
-        session = await self._database.write(create)
+        session = await self._database.jot(create)
         if guest and not owner and self._agent.adopt:
             await self._agent.adopt(self._agent.deps, guest, session.owner)
         return self.resume(session)

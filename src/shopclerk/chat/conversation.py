@@ -116,7 +116,7 @@ class Conversation(Generic[Deps]):
         key = (self.id, question.client_id)
         remark = question.remark("The answer was interrupted.")
         try:
-            begun = await self.wiring.database.write(store.begin, self.session, key[1], question.text, remark)
+            begun = await self.wiring.database.jot(store.begin, self.session, key[1], question.text, remark)
         except Busy:
             raise Busy(translate(self.session.locale, store.BUSY)) from None
         if begun:
@@ -126,7 +126,7 @@ class Conversation(Generic[Deps]):
         return self.running.feeds.get(key)
 
     async def _press(self, tool: str, args: Mapping[str, Any], client_id: str, client: str) -> list[Event]:
-        if begun := await self.wiring.database.write(store.begin, self.session, client_id, None, ""):
+        if begun := await self.wiring.database.jot(store.begin, self.session, client_id, None, ""):
             return await buttons.click(self.wiring, self.session, begun.number, tool, args, client)
         return [event async for event in self._replay(client_id) if event.name != "done"]
 

@@ -89,7 +89,7 @@ class Screen(Generic[Deps]):
     async def save_handles(self) -> None:
         if unsaved := self.ctx.handles.unsaved:
             self.ctx.handles.unsaved = {}
-            await self.database.write(store.save_handles, self.conversation_id, self.entry, unsaved)
+            await self.database.jot(store.save_handles, self.conversation_id, self.entry, unsaved)
 
     def shown(self, *last: Event) -> str:
         ending = [event.to_json() | {"number": self._sent + 1, "marks": self._marks} for event in last]

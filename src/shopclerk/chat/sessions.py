@@ -12,13 +12,16 @@ from sqlalchemy import Connection, Row, bindparam, select, update
 from shopclerk.chat.tables import conversations
 from shopclerk.db.columns import now
 from shopclerk.db.database import take_turn
+from shopclerk.db.prepared import Prepared
 from shopclerk.errors import NotFound
 from shopclerk.identity import Principal
 from shopclerk.language import Locale
 
 # A signed-in person's is short, so that it can't long outlive their sign-in.
 _TOKEN_LIFE = {"guest": timedelta(days=30), "customer": timedelta(hours=1), "staff": timedelta(hours=1)}
-_SELECT = select(conversations).where(conversations.c.id == bindparam("id"))
+_CREDENTIALS = ("id", "agent", "owner", "principal", "locale", "salt", "token_hash", "token_expires_at")
+_SELECT = Prepared(select(*conversations.c[_CREDENTIALS]).where(conversations.c.id == bindparam("id")))
+_INSERT = Prepared(conversations.insert())
 NO_SUCH_CONVERSATION = "There is no such conversation, or that is not its token. Start a new one."
 
 
@@ -55,12 +58,12 @@ def create(
         "state": {},
     }
     take_turn(connection, session.owner)  # sealing must not miss a conversation that is being made
-    connection.execute(conversations.insert(), row | _credentials(session) | {"created_at": now()})
+    _INSERT.change(connection, row | _credentials(session) | {"created_at": now()})
     return session
 
 
 def find(connection: Connection, agent: str, id: str, token: str) -> Session:
-    row = connection.execute(_SELECT, {"id": id}).first() if id.isprintable() else None
+    row = _SELECT.first(connection, {"id": id}) if id.isprintable() else None
     if row is None or row.agent != agent or not hmac.compare_digest(row.token_hash, _hash(token)):
         raise NotFound(NO_SUCH_CONVERSATION)
     return of_row(row, token)

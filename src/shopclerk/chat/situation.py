@@ -104,14 +104,18 @@ def after(connection: Connection, ctx: Context[Any], settings: Settings, began: 
     if ctx.principal.kind == "customer":
         theirs = select(orders.c.id).where(orders.c.customer_id == ctx.principal.id)
         ids += connection.scalars(theirs.order_by(orders.c.placed_at.desc()).limit(_LATEST_ORDERS))
-    these = select(orders).where(orders.c.id.in_(ids)).order_by(orders.c.placed_at)
     used = set(ctx.handles.recent(FACT, _MOST_FACTS))
     ended = {
         "facts": sorted(began.facts, key=lambda fact: fact.id not in used)[:_MOST_FACTS],
-        "orders": [*map(Placed.of, order_rows.read(connection, these, settings.currency))] if ids else [],
+        "orders": _placed(connection, ids, settings.currency) if ids else [],
         "cart_after": _cart(connection, ctx),
     }
     return began.model_copy(update=ended).model_dump_json(exclude_defaults=True)
+
+
+def _placed(connection: Connection, ids: list[str], currency: str) -> list[Placed]:
+    these = select(orders).where(orders.c.id.in_(ids)).order_by(orders.c.placed_at)
+    return [*map(Placed.of, order_rows.read(connection, these, currency))]
 
 
 def _cart(connection: Connection, ctx: Context[Any]) -> dict[str, int]:

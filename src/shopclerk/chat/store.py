@@ -7,12 +7,14 @@ from datetime import timedelta
 from typing import Any, Literal
 
 from sqlalchemy import Connection, Row, bindparam, delete, select, update
+from sqlalchemy import text as sql
 
 from shopclerk.chat.epochs import PastTurn, State
 from shopclerk.chat.sessions import NO_SUCH_CONVERSATION, Session
 from shopclerk.chat.tables import answers, conversations, entries, handles
 from shopclerk.db.columns import now
-from shopclerk.db.database import insert, take_turn
+from shopclerk.db.database import take_turn
+from shopclerk.db.prepared import Prepared
 from shopclerk.demand.tables import misses
 from shopclerk.engine.agent import Exchange
 from shopclerk.engine.handles import Handles, Ref
@@ -23,35 +25,40 @@ Rating = Literal["up", "down"]
 LEASE = timedelta(seconds=20)
 BUSY = "The last message is still being answered, perhaps in another tab. Send this one when it is done."
 
-# Built once: constructing a statement costs more than running it.
 _THIS = conversations.c.id == bindparam("conversation")
 _ITS_ENTRIES = entries.c.conversation_id == bindparam("conversation")
-_CONVERSATION = select(conversations).where(_THIS)
-_SEALED = select(conversations.c.sealed).where(_THIS)
-_LOCKED = _CONVERSATION.with_for_update()
-_UPDATE = update(conversations).where(_THIS)
-_UPDATE_IF_HELD = _UPDATE.where(conversations.c.lease == bindparam("holder"))
-_ENTRY = select(entries.c.number, entries.c.shown).where(
-    _ITS_ENTRIES, entries.c.client_id == bindparam("client")
-)
-_FILL_ENTRY = update(entries).where(_ITS_ENTRIES, entries.c.number == bindparam("entry"))
-_HANDLES = (
+_CONVERSATION = select(*conversations.c["owner", "lease", "lease_expires_at", "entries", "sealed", "state"])
+_LOCKED = Prepared(_CONVERSATION.where(_THIS).with_for_update())
+_SEALED = Prepared(select(conversations.c.sealed).where(_THIS))
+_SEALED_LOCKED = Prepared(select(conversations.c.sealed).where(_THIS).with_for_update())
+_UPDATE = Prepared(update(conversations).where(_THIS))
+_UPDATE_IF_HELD = Prepared(update(conversations).where(_THIS, conversations.c.lease == bindparam("holder")))
+_ENTRY = Prepared(select(entries.c.number).where(_ITS_ENTRIES, entries.c.client_id == bindparam("client")))
+_ADD_ENTRY = Prepared(entries.insert())
+_FILL_ENTRY = Prepared(update(entries).where(_ITS_ENTRIES, entries.c.number == bindparam("entry")))
+_HANDLES = Prepared(
     select(handles.c.handle, handles.c.key)
     .where(handles.c.conversation_id == bindparam("conversation"))
     .order_by(handles.c.entry)
 )
-_PAST = (
+_ADD_HANDLE = Prepared(
+    sql(
+        'INSERT INTO handles (conversation_id, handle, "key", entry) '
+        "VALUES (:conversation_id, :handle, :key, :entry) ON CONFLICT DO NOTHING"
+    )
+)
+_PAST = Prepared(
     select(*entries.c["number", "epoch", "text", "messages", "remark", "told", "created_at"])
     .where(_ITS_ENTRIES, entries.c.number < bindparam("before"), entries.c.number > bindparam("sealed"))
     .where((entries.c.number >= bindparam("first")) | ~entries.c.told)
     .order_by(entries.c.number)
 )
-_SINCE = (
+_SINCE = Prepared(
     select(entries.c.number, entries.c.remark)
     .where(_ITS_ENTRIES, entries.c.number > bindparam("entry"), entries.c.remark != "", ~entries.c.told)
     .order_by(entries.c.number)
 )
-_DIALOGUE = (
+_DIALOGUE = Prepared(
     select(entries.c.text, entries.c.shown)
     .where(_ITS_ENTRIES, entries.c.messages.is_not(None))
     .order_by(entries.c.number.desc())
@@ -100,20 +107,20 @@ def begin(
 ) -> Begun | None:
     """Adds an entry, and for a message takes the lease. None if this client id has begun before."""
     this = {"conversation": session.id}
-    row = connection.execute(_LOCKED, this).first()
+    row = _LOCKED.first(connection, this)
     if row is None or row.owner != session.owner:
         raise NotFound(NO_SUCH_CONVERSATION)
-    if connection.execute(_ENTRY, this | {"client": client_id}).first():
+    if _ENTRY.first(connection, this | {"client": client_id}):
         return None
     changes = {"entries": row.entries + 1, "updated_at": now()}
     if text is not None:
         if _holder(row):
             raise Busy(BUSY)
         changes |= {"lease": client_id, "lease_expires_at": now() + LEASE}
-    connection.execute(_UPDATE, this | changes)
+    _UPDATE.change(connection, this | changes)
     entry = {"conversation_id": session.id, "number": row.entries + 1, "client_id": client_id, "text": text}
     entry["state"] = None if text is None else json.dumps(row.state)
-    connection.execute(entries.insert(), entry | {"remark": remark, "told": False, "created_at": now()})
+    _ADD_ENTRY.change(connection, entry | {"remark": remark, "told": False, "created_at": now()})
     return Begun(row.entries + 1, State.model_validate(row.state), row.sealed)
 
 
@@ -128,24 +135,21 @@ def end_turn(
     begun: Begun,
     values: Mapping[str, Any],
     told: Sequence[int],
-    then: Callable[[Connection, Sequence[Exchange]], None] | None = None,
+    then: Callable[[Connection], None] | None = None,
 ) -> None:
     """`then` runs only if the turn's transcript is kept."""
     _update_if_held(connection, id, client_id, {"lease": None, "state": begun.state.model_dump()})
     if fill(connection, id, begun.number, values) and then and values.get("messages"):
-        then(connection, _dialogue(connection, id))
-    if told:
-        connection.execute(
-            _FILL_ENTRY, [{"conversation": id, "entry": number, "told": True} for number in told]
-        )
+        then(connection)
+    _FILL_ENTRY.change_each(connection, [{"conversation": id, "entry": n, "told": True} for n in told])
 
 
 def fill(connection: Connection, id: str, number: int, values: Mapping[str, Any]) -> bool:
     """False if the entry has been sealed since it began: then only what the user saw is kept."""
-    row = connection.execute(_LOCKED, {"conversation": id}).first()
+    row = _SEALED_LOCKED.first(connection, {"conversation": id})
     kept = row is not None and number > row.sealed
-    connection.execute(
-        _FILL_ENTRY, {"conversation": id, "entry": number, **values, **({} if kept else _UNSAID)}
+    _FILL_ENTRY.change(
+        connection, {"conversation": id, "entry": number, **values, **({} if kept else _UNSAID)}
     )
     return kept
 
@@ -171,16 +175,16 @@ def seal(connection: Connection, owner: str) -> None:
 
 
 def refuse_if_sealed(connection: Connection, id: str, number: int) -> None:
-    sealed = connection.scalar(_SEALED, {"conversation": id})
-    if sealed is None:
+    row = _SEALED.first(connection, {"conversation": id})
+    if row is None:
         raise LeaseLost
-    if number <= sealed:
+    if number <= row.sealed:
         raise Sealed
 
 
 def read_past(connection: Connection, session: Session, begun: Begun) -> Past:
     window = {"conversation": session.id, "first": begun.state.first, "before": begun.number}
-    rows = connection.execute(_PAST, window | {"sealed": begun.sealed}).all()
+    rows = _PAST.rows(connection, window | {"sealed": begun.sealed})
     return Past(
         read_handles(connection, session),
         [PastTurn(r.number, r.epoch, r.text, r.messages, r.created_at) for r in rows if r.messages],
@@ -190,13 +194,11 @@ def read_past(connection: Connection, session: Session, begun: Begun) -> Past:
 
 def remarks_since(connection: Connection, id: str, number: int) -> dict[int, str]:
     """Of the clicks that have been made while this turn ran."""
-    return {
-        row.number: row.remark for row in connection.execute(_SINCE, {"conversation": id, "entry": number})
-    }
+    return dict(_SINCE.rows(connection, {"conversation": id, "entry": number}))
 
 
 def read_handles(connection: Connection, session: Session) -> Handles:
-    rows = connection.execute(_HANDLES, {"conversation": session.id})
+    rows = _HANDLES.rows(connection, {"conversation": session.id})
     return Handles(session.salt, {handle: Ref(handle[0], key) for handle, key in rows})
 
 
@@ -206,12 +208,12 @@ def save_handles(connection: Connection, id: str, entry: int, refs: Mapping[str,
         {"conversation_id": id, "handle": name, "key": refs[name].key, "entry": entry}
         for name in sorted(refs)
     ]
-    connection.execute(insert(connection, handles).on_conflict_do_nothing(), rows)
+    _ADD_HANDLE.change_each(connection, rows)
 
 
 def read_entries(connection: Connection, id: str, limit: int, client_id: str | None = None) -> list[Entry]:
     """The newest entries, oldest first."""
-    holder = _holder(connection.execute(_CONVERSATION, {"conversation": id}).one())
+    holder = _holder(connection.execute(_CONVERSATION.where(conversations.c.id == id)).one())
     query = select(*entries.c["text", "client_id", "shown", "created_at", "rating"]).where(
         entries.c.conversation_id == id
     )
@@ -229,10 +231,11 @@ def read_entries(connection: Connection, id: str, limit: int, client_id: str | N
     ]
 
 
-def _dialogue(connection: Connection, id: str) -> list[Exchange]:
+def dialogue(connection: Connection, id: str) -> list[Exchange]:
+    """The last few turns that a model answered."""
     return [
         Exchange(said, "".join(e["data"]["text"] for e in json.loads(shown) if e["event"] == "delta"))
-        for said, shown in reversed(connection.execute(_DIALOGUE, {"conversation": id}).all())
+        for said, shown in reversed(_DIALOGUE.rows(connection, {"conversation": id}))
     ]
 
 
@@ -241,5 +244,5 @@ def _holder(row: Row[Any]) -> str | None:
 
 
 def _update_if_held(connection: Connection, id: str, client_id: str, values: Mapping[str, Any]) -> None:
-    if not connection.execute(_UPDATE_IF_HELD, {"conversation": id, "holder": client_id, **values}).rowcount:
+    if not _UPDATE_IF_HELD.change(connection, {"conversation": id, "holder": client_id, **values}):
         raise LeaseLost

@@ -2,7 +2,7 @@
 
 import asyncio
 import logging
-from collections.abc import AsyncIterator, Sequence
+from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from dataclasses import asdict, dataclass, replace
 from functools import partial
@@ -16,7 +16,6 @@ from shopclerk.chat.feed import Feed
 from shopclerk.chat.sessions import Session
 from shopclerk.chat.wiring import Wiring
 from shopclerk.engine import fence
-from shopclerk.engine.agent import Exchange
 from shopclerk.engine.context import Deps, Page
 from shopclerk.engine.events import Event
 from shopclerk.engine.executor import UNAVAILABLE, Outage
@@ -59,7 +58,7 @@ async def run_turn(
     last = done("model" if wiring.model else "basic")
     try:
         with agent_span(wiring.agent.name, session.id) as span:
-            past = await wiring.database.read(store.read_past, session, begun)
+            past = await wiring.database.glance(store.read_past, session, begun)
             last = await _Answer(await wiring.live(), session, question, begun, past, feed).run()
             span.set_attributes({f"shopclerk.{name}": last.data[name] for name in ("mode", "rounds")})
     except Exception as error:
@@ -96,7 +95,7 @@ class _Answer(Generic[Deps]):
         self.ctx.ancestors = begun.state.ancestors
 
     async def run(self) -> Event:
-        read, settings = self.wiring.database.read, self.wiring.settings
+        read, settings = self.wiring.database.glance, self.wiring.settings
         async with self._keeping_the_lease():
             began = await read(situation.before, self.ctx, settings)
             asking = self._asking(self.wiring.model, began) if self.wiring.model else None
@@ -170,19 +169,19 @@ class _Answer(Generic[Deps]):
             }
         values["prompt_version"] = self.wiring.agent.prompt.version
         values["told"] = not values["remark"]
-        await self.wiring.database.write(
+        await self.wiring.database.jot(
             store.end_turn, self.session.id, self.question.client_id, begun, values, told, then
         )
 
-    def _then(self, asking: Asking[Deps], connection: Connection, dialogue: Sequence[Exchange]) -> None:
+    def _then(self, asking: Asking[Deps], connection: Connection) -> None:
         if asking.to_keep:
             answers.keep(connection, asking.to_keep[0], self.session.id, asking.to_keep[1])
         # A cached question says nothing of who asks it, so there is nothing to learn from it.
         if self.wiring.agent.after_turn and not asking.replayed:
-            self.wiring.agent.after_turn(connection, self.ctx, dialogue)
+            self.wiring.agent.after_turn(connection, self.ctx, store.dialogue(connection, self.session.id))
 
     async def _renew_lease(self) -> None:
-        await self.wiring.database.write(store.renew_lease, self.session.id, self.question.client_id)
+        await self.wiring.database.jot(store.renew_lease, self.session.id, self.question.client_id)
 
     @asynccontextmanager
     async def _keeping_the_lease(self) -> AsyncIterator[None]:

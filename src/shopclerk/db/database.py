@@ -10,12 +10,14 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from contextvars import copy_context
 from functools import partial
+from itertools import count
 from typing import Any, Concatenate, ParamSpec, TypeVar
 
 from sqlalchemy import Connection, Table, create_engine, event, func, make_url, select
 from sqlalchemy.dialects import postgresql, sqlite
 from sqlalchemy.exc import ArgumentError, IntegrityError
 
+from shopclerk.db.unwaiting import Unwaiting
 from shopclerk.errors import BadInput, Busy
 from shopclerk.installed import missing_extra
 
@@ -26,6 +28,7 @@ T = TypeVar("T")
 MOVED = "This shop has moved to PostgreSQL. Restart shopclerk, with the new database_url in shop.toml."
 _LOCK_WAIT_SECONDS = 30
 _CONNECT_SECONDS = 10
+_JOTS_TO_A_CHECKPOINT = 200
 _URL_HINT = "Leave database_url out for SQLite, or write it like postgresql://user@host/name."
 
 
@@ -63,6 +66,8 @@ class Database:
         self._one_writer: AbstractContextManager[Any] = threading.Lock() if self.is_sqlite else nullcontext()
         # Async writers queue for a thread of their own, or while they wait they would take all the readers'.
         self._writers = ThreadPoolExecutor(1, "sqlite-writer") if self.is_sqlite else None
+        self._unwaiting = Unwaiting(self.engine) if self.is_sqlite else None
+        self._jots = count(1)
 
     @contextmanager
     def reading(self) -> Iterator[Connection]:
@@ -84,27 +89,35 @@ class Database:
             if self.is_sqlite:
                 # Taking the lock first means a transaction that reads and then writes can't fail half-way.
                 connection.exec_driver_sql("BEGIN IMMEDIATE")
-            try:
+            with _unless_moved():
                 yield connection
-            except IntegrityError as error:
-                if str(error.orig) == MOVED:
-                    raise Busy(MOVED) from None
-                raise
 
     async def read(self, work: Callable[Concatenate[Connection, P], T], *args: P.args, **kw: P.kwargs) -> T:
         return await asyncio.to_thread(_within, self.reading, work, args, kw)
 
     async def glance(self, work: Callable[Concatenate[Connection, P], T], *args: P.args, **kw: P.kwargs) -> T:
         """`read`, for a few rows by key. On SQLite that waits for nobody, and costs less than a thread."""
-        if self.is_sqlite:
-            return _within(self.reading, work, args, kw)
+        if self._unwaiting and (connection := self._unwaiting.begin(writes=False)):
+            with self._unwaiting:
+                return work(connection, *args, **kw)
         return await self.read(work, *args, **kw)
 
     async def write(self, work: Callable[Concatenate[Connection, P], T], *args: P.args, **kw: P.kwargs) -> T:
         call = partial(copy_context().run, partial(_within, self.writing, work, args, kw))
         return await asyncio.get_running_loop().run_in_executor(self._writers, call)
 
+    async def jot(self, work: Callable[Concatenate[Connection, P], T], *args: P.args, **kw: P.kwargs) -> T:
+        """`write`, for a few rows by key. On SQLite it takes a thread only if it would have to wait."""
+        # Checkpoints wait for the disk, so they are left to the threads, which must get a write now and then.
+        unwaiting = self._unwaiting if next(self._jots) % _JOTS_TO_A_CHECKPOINT else None
+        if unwaiting and (connection := unwaiting.begin(writes=True)):
+            with unwaiting, _unless_moved():
+                return work(connection, *args, **kw)
+        return await self.write(work, *args, **kw)
+
     def close(self) -> None:
+        if self._unwaiting:
+            self._unwaiting.close()
         self.engine.dispose()
 
 
@@ -117,6 +130,16 @@ def take_turn(connection: Connection, name: str) -> None:
     """Transactions that pass the same name run one at a time. On SQLite all writers do already."""
     if connection.dialect.name != "sqlite":
         connection.execute(select(func.pg_advisory_xact_lock(zlib.crc32(name.encode()))))
+
+
+@contextmanager
+def _unless_moved() -> Iterator[None]:
+    try:
+        yield
+    except IntegrityError as error:
+        if str(error.orig) == MOVED:
+            raise Busy(MOVED) from None
+        raise
 
 
 def _within(

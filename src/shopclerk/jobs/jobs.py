@@ -12,10 +12,11 @@ from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 from typing import Any
 
-from sqlalchemy import ColumnElement, Connection, delete, select, update
+from sqlalchemy import Connection, bindparam, delete, select, update
 
 from shopclerk.db.columns import now
 from shopclerk.db.database import Database
+from shopclerk.db.prepared import Prepared
 from shopclerk.errors import ShopclerkError
 from shopclerk.jobs.tables import jobs
 
@@ -26,6 +27,22 @@ _DEADLINE = timedelta(seconds=90)
 _FIRST_RETRY = timedelta(seconds=10)
 _AT_ONCE = 16
 _DRAIN_SECONDS = 20
+
+_MINE = (
+    jobs.c.id == bindparam("job"),
+    jobs.c.attempts == bindparam("made"),
+    jobs.c.owner == bindparam("whose"),
+)
+_ADD = Prepared(jobs.insert())
+_FIND = Prepared(select(jobs.c.id).where(*_MINE))
+_UPDATE = Prepared(update(jobs).where(*_MINE))
+_DELETE = Prepared(delete(jobs).where(*_MINE))
+_DUE = (
+    select(jobs)
+    .where(jobs.c.due_at <= bindparam("now"), jobs.c.kind.in_(bindparam("kinds", expanding=True)))
+    .order_by(jobs.c.due_at)
+    .limit(_AT_ONCE)
+)
 
 
 @dataclass(frozen=True)
@@ -39,27 +56,33 @@ class Job:
     def finish(self, connection: Connection) -> bool:
         """For a handler to call in the transaction that stores its result. False if that must not happen:
         the job has been erased, or another worker has taken it over."""
-        return connection.execute(delete(jobs).where(self._mine)).rowcount == 1
+        return _DELETE.change(connection, self._mine) == 1
 
     def is_wanted(self, connection: Connection) -> bool:
-        return connection.scalar(select(jobs.c.id).where(self._mine)) is not None
+        return _FIND.first(connection, self._mine) is not None
 
     def put_back(self, connection: Connection, due_at: datetime | None) -> None:
-        connection.execute(update(jobs).where(self._mine).values(due_at=due_at))
+        _UPDATE.change(connection, self._mine | {"due_at": due_at})
 
     def postpone(self, connection: Connection, due_at: datetime) -> None:
         """For a handler that could not begin. The job stays queued, and this was not one of its attempts."""
-        connection.execute(update(jobs).where(self._mine).values(due_at=due_at, attempts=self.attempts - 1))
+        _UPDATE.change(connection, self._mine | {"due_at": due_at, "attempts": self.attempts - 1})
+
+    def take(self, connection: Connection) -> bool:
+        """False if another worker has."""
+        again = now() + 2 * _DEADLINE if self.attempts < _MOST_ATTEMPTS else None
+        untaken = self._mine | {"made": self.attempts - 1}
+        return bool(_UPDATE.change(connection, untaken | {"attempts": self.attempts, "due_at": again}))
 
     @property
-    def _mine(self) -> ColumnElement[bool]:
-        return (jobs.c.id == self.id) & (jobs.c.attempts == self.attempts) & (jobs.c.owner == self.owner)
+    def _mine(self) -> dict[str, object]:
+        return {"job": self.id, "made": self.attempts, "whose": self.owner}
 
 
 def enqueue(connection: Connection, kind: str, payload: Mapping[str, Any], owner: str = "") -> None:
     """In the caller's transaction, so that the job exists if and only if its cause does."""
     row = {"id": secrets.token_hex(8), "kind": kind, "owner": owner, "payload": payload}
-    connection.execute(jobs.insert(), row | {"due_at": now(), "attempts": 0})
+    _ADD.change(connection, row | {"due_at": now(), "attempts": 0})
 
 
 def cancel(connection: Connection, owner: str, kind: str = "") -> None:
@@ -98,7 +121,7 @@ class Jobs:
             for job in queue:
                 await self._run(job)
 
-        while due := await self.database.read(_due, list(kinds or self.handlers)):
+        while due := await self.database.glance(_due, list(kinds or self.handlers)):
             queues: dict[str, list[Job]] = {}
             for job in due:
                 queues.setdefault(job.owner or job.id, []).append(job)
@@ -123,7 +146,7 @@ class Jobs:
         await _together(repeat(*chore) for chore in [(1, self.run_due), *self.chores])
 
     async def _run(self, job: Job) -> None:
-        if not await self.database.write(_take, job):
+        if not await self.database.jot(job.take):
             return
         try:
             await asyncio.wait_for(self.handlers[job.kind](job), _DEADLINE.total_seconds())
@@ -137,7 +160,7 @@ class Jobs:
             if job.attempts < _MOST_ATTEMPTS:
                 await self.database.write(job.put_back, now() + _FIRST_RETRY * 4 ** (job.attempts - 1))
         else:
-            await self.database.write(job.finish)
+            await self.database.jot(job.finish)
 
 
 async def _together(work: Iterable[Awaitable[None]]) -> None:
@@ -147,14 +170,5 @@ async def _together(work: Iterable[Awaitable[None]]) -> None:
 
 
 def _due(connection: Connection, kinds: list[str]) -> list[Job]:
-    query = select(jobs).where(jobs.c.due_at <= now(), jobs.c.kind.in_(kinds)).order_by(jobs.c.due_at)
-    rows = connection.execute(query.limit(_AT_ONCE))
+    rows = connection.execute(_DUE, {"now": now(), "kinds": kinds})
     return [Job(row.id, row.kind, row.owner, row.payload, row.attempts + 1) for row in rows]
-
-
-def _take(connection: Connection, job: Job) -> bool:
-    again = now() + 2 * _DEADLINE if job.attempts < _MOST_ATTEMPTS else None
-    untaken = (jobs.c.id == job.id) & (jobs.c.attempts == job.attempts - 1) & (jobs.c.owner == job.owner)
-    return bool(
-        connection.execute(update(jobs).where(untaken).values(attempts=job.attempts, due_at=again)).rowcount
-    )

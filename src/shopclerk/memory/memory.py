@@ -34,7 +34,7 @@ class Memory:
 
     async def facts(self, holder: str) -> list[Fact]:
         """Those that are kept and have not expired, newest first."""
-        return [fact for fact in await self.database.read(self.current, holder) if not fact.pending]
+        return [fact for fact in await self.database.glance(self.current, holder) if not fact.pending]
 
     def current(self, connection: Connection, holder: str, *, only_pending: bool = False) -> list[Fact]:
         """Expiry is applied here too, so that it holds where no background work runs."""
@@ -92,13 +92,14 @@ class Memory:
 
         if (model := self.model()) is None:
             raise ModelError("no model is set for extraction")
-        if (held := await self.database.read(known)) is not None:
+        if (held := await self.database.glance(known)) is not None:
             prompt = Prompt.read("memory", await self.prompts(), shop=self.settings).system
             try:
                 found = await extract(model, prompt, Heard.model_validate(job.payload), held)
             except ModelOff:
                 await self.database.write(job.postpone, now() + _WAIT_FOR_THE_MODEL)
-            else:
+                return
+            if found:
                 await self.database.write(store, found)
 
     def expire(self, connection: Connection) -> None:

@@ -6,6 +6,7 @@ from dataclasses import asdict, fields, replace
 from sqlalchemy import Connection, bindparam, delete, select, update
 
 from shopclerk.db.database import take_turn
+from shopclerk.db.prepared import Prepared
 from shopclerk.memory.facts import GUEST_PREFIX, Fact
 from shopclerk.memory.support import without
 from shopclerk.memory.tables import facts
@@ -14,17 +15,17 @@ from shopclerk.words import fold
 MOST_FACTS = 2000
 
 _NAMES = [field.name for field in fields(Fact)]
-_ALL = (
+_THEIRS = (
     select(*(facts.c[name] for name in _NAMES))
     .where(facts.c.holder == bindparam("holder"))
     .order_by(facts.c.said_at.desc(), facts.c.key)
 )
-_PENDING = _ALL.where(facts.c.pending)
+_ALL, _PENDING = Prepared(_THEIRS), Prepared(_THEIRS.where(facts.c.pending))
 
 
 def read(connection: Connection, holder: str, *, only_pending: bool = False) -> list[Fact]:
     """Newest first."""
-    found = connection.execute(_PENDING if only_pending else _ALL, {"holder": holder})
+    found = (_PENDING if only_pending else _ALL).rows(connection, {"holder": holder})
     return [Fact(**dict(zip(_NAMES, row, strict=True))) for row in found]
 
 

@@ -25,7 +25,7 @@ def memory_of(ctx: Caller) -> Memory:
 
 async def held(ctx: Caller, *, only_pending: bool = False) -> list[Fact]:
     memory = memory_of(ctx)
-    return await memory.database.read(memory.current, holder_of(ctx), only_pending=only_pending)
+    return await memory.database.glance(memory.current, holder_of(ctx), only_pending=only_pending)
 
 
 def fact_lines(ctx: Caller, facts: Iterable[Fact]) -> list[str]:

@@ -2,6 +2,7 @@
 
 import asyncio
 import logging
+import os
 import threading
 from collections.abc import Iterable
 from contextlib import suppress
@@ -15,7 +16,7 @@ __all__ = ["Passage", "Policies"]
 
 log = logging.getLogger(__name__)
 
-Versions = dict[Path, tuple[int, ...]]
+Versions = dict[str, tuple[int, ...]]
 
 
 class Policies:
@@ -26,42 +27,52 @@ class Policies:
             self._versions = _versions(folder)
         except OSError as error:
             raise BadInput(f"{folder} can't be read: {error.strerror}. Make it a readable folder.") from None
-        self._index = Index(filter(None, map(read_document, self._versions)))
+        self._index = Index(filter(None, map(read_document, _paths(self._versions))))
 
     async def all(self) -> tuple[Passage, ...]:
         """Whole policies, in the order of their file names."""
-        return tuple(document.whole for document in (await asyncio.to_thread(self._current)).documents)
+        return tuple(document.whole for document in (await self._current()).documents)
 
     async def get(self, ids: Iterable[str]) -> dict[str, Passage]:
-        passages = (await asyncio.to_thread(self._current)).passages
+        passages = (await self._current()).passages
         return {id: passages[id] for id in ids if id in passages}
 
     async def search(self, sentence: str, limit: int = 3) -> tuple[Passage, ...]:
         """The best sections, or a whole policy if that is what is asked; nothing for other talk."""
-        return await asyncio.to_thread(lambda: self._current().search(sentence)[:limit])
+        return (await self._current()).search(sentence)[:limit]
 
-    def _current(self) -> Index:
+    async def _current(self) -> Index:
+        return self._index if self._listed() == self._versions else await asyncio.to_thread(self._read)
+
+    def _read(self) -> Index:
         with self._lock:
-            try:
-                versions = _versions(self._folder)
-            except OSError as error:
-                log.warning("No policy is shown, as %s can't be read: %s", self._folder, error.strerror)
-                versions = {}
-            if versions != self._versions:
-                self._index, self._versions = _readable(versions), versions
+            if (versions := self._listed()) != self._versions:
+                self._index, self._versions = _readable(_paths(versions)), versions
             return self._index
+
+    def _listed(self) -> Versions:
+        try:
+            return _versions(self._folder)
+        except OSError as error:
+            log.warning("No policy is shown, as %s can't be read: %s", self._folder, error.strerror)
+            return {}
 
 
 def _versions(folder: Path) -> Versions:
     versions: Versions = {}
-    for path in sorted(folder.iterdir()) if folder.exists() else ():
-        # Editors and macOS leave hidden and lock files beside the real ones.
-        if path.suffix.lower() == ".md" and not path.name.startswith((".", "~$")):
-            versions[path] = ()
-            with suppress(OSError):  # reading it will name the cause
-                stat = path.stat()
-                versions[path] = (stat.st_ino, stat.st_size, stat.st_mtime_ns, stat.st_ctime_ns)
+    with suppress(FileNotFoundError), os.scandir(folder) as files:
+        for file in files:
+            # Editors and macOS leave hidden and lock files beside the real ones.
+            if file.name.lower().endswith(".md") and not file.name.startswith((".", "~$")):
+                versions[file.path] = ()
+                with suppress(OSError):  # reading it will name the cause
+                    stat = file.stat()
+                    versions[file.path] = (stat.st_ino, stat.st_size, stat.st_mtime_ns, stat.st_ctime_ns)
     return versions
+
+
+def _paths(versions: Versions) -> list[Path]:
+    return sorted(map(Path, versions))
 
 
 def _readable(paths: Iterable[Path]) -> Index:

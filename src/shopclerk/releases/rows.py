@@ -7,6 +7,7 @@ from sqlalchemy import Connection, bindparam, select, update
 
 from shopclerk.db.columns import now
 from shopclerk.db.database import take_turn
+from shopclerk.db.prepared import Prepared
 from shopclerk.engine.prompts import Version, built_in
 from shopclerk.errors import BadInput
 from shopclerk.releases.tables import gate_runs, releases
@@ -34,7 +35,7 @@ class Release:
     withdrawn_at: datetime | None
 
 
-_LIVE = (
+_LIVE = Prepared(
     select(releases.c.tag)
     .where(releases.c.withdrawn_at.is_(None))
     .order_by(releases.c.number.desc())
@@ -49,8 +50,8 @@ _LATEST_RUN = (
 
 
 def live_tag(connection: Connection) -> str | None:
-    tag: str | None = connection.scalar(_LIVE)
-    return tag
+    row = _LIVE.first(connection, {})
+    return str(row.tag) if row else None
 
 
 def released(connection: Connection, tag: str) -> Version:

@@ -12,8 +12,9 @@ from functools import cache
 from math import ceil
 from typing import Final, Literal, NamedTuple
 
-from sqlalchemy import Connection, TextClause, bindparam, column, select, table, text, update
+from sqlalchemy import Connection, bindparam, column, select, table, text, update
 
+from shopclerk.db.prepared import Prepared
 from shopclerk.engine.model import Charge, Usage
 from shopclerk.usage.tables import TOKENS, llm_accounts, llm_usage
 
@@ -22,11 +23,12 @@ Status = Literal["running", "ok", "failed", "broken", "lost"]
 SHOP: Final = "shop"
 CUSTOMERS: Final = "customers"
 
-# Built once: constructing a statement costs more than running it.
 _ID = table("conversations", column("id")).c.id
 _IF_IT_STILL_EXISTS = select(_ID).where(bindparam("conversation") == _ID).scalar_subquery()
-_OPEN = llm_usage.insert().values(conversation_id=_IF_IT_STILL_EXISTS).inline()
-_CLOSE = update(llm_usage).where(llm_usage.c.id == bindparam("call"), llm_usage.c.status == bindparam("was"))
+_OPEN = Prepared(llm_usage.insert().values(conversation_id=_IF_IT_STILL_EXISTS).inline())
+_CLOSE = Prepared(
+    update(llm_usage).where(llm_usage.c.id == bindparam("call"), llm_usage.c.status == bindparam("was"))
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -56,7 +58,7 @@ def hold(connection: Connection, call: Reservation, charge: Charge) -> dict[str,
     """Returns the balances with this call in them. If one is too high, the caller rolls back."""
     row = {"id": call.id, "day": call.day, "at": call.at, "model": call.model, "cost": call.worst}
     whose = {"conversation": charge.conversation_id, "entry": charge.entry, "staff": charge.staff}
-    connection.execute(_OPEN, row | whose | {"purpose": charge.purpose, "status": "running"})
+    _OPEN.change(connection, row | whose | {"purpose": charge.purpose, "status": "running"})
     return _add(connection, call.day, call.accounts, 0, call.worst)
 
 
@@ -66,9 +68,9 @@ def settle(
     """Settling twice changes nothing."""
     tokens = {name: getattr(usage, name, None) for name in TOKENS}
     values = {"call": call.id, "status": status, "cost": cost, "latency_ms": latency_ms, **tokens}
-    if connection.execute(_CLOSE, values | {"was": "running"}).rowcount:
+    if _CLOSE.change(connection, values | {"was": "running"}):
         return _add(connection, call.day, call.accounts, cost, -call.worst)
-    if connection.execute(_CLOSE, values | {"was": "lost"}).rowcount:
+    if _CLOSE.change(connection, values | {"was": "lost"}):
         return _add(connection, call.day, call.accounts, cost - call.worst, 0)
     return {}
 
@@ -97,16 +99,17 @@ def _add(
     connection: Connection, day: str, accounts: Sequence[str], spent: int, held: int
 ) -> dict[str, Balance]:
     values = {"day": day, "spent": spent, "held": held} | {f"a{n}": name for n, name in enumerate(accounts)}
-    rows = connection.execute(_adding(len(accounts)), values)
+    rows = _adding(len(accounts)).rows(connection, values)
     return {name: Balance(*amounts) for name, *amounts in rows}
 
 
 @cache
-def _adding(accounts: int) -> TextClause:
-    """As text, which both databases read alike. SQLAlchemy would compile its own upsert on every use."""
+def _adding(accounts: int) -> Prepared:
+    """As text, which both databases read alike."""
     rows = ", ".join(f"(:day, :a{n}, :spent, :held)" for n in range(accounts))
-    return text(
+    adding = text(
         f"INSERT INTO llm_accounts (day, account, spent, held) VALUES {rows} ON CONFLICT (day, account) "
         "DO UPDATE SET spent = llm_accounts.spent + excluded.spent, held = llm_accounts.held + excluded.held "
         "RETURNING account, spent, held"
     )
+    return Prepared(adding.columns(*llm_accounts.c["account", "spent", "held"]))

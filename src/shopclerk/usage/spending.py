@@ -6,6 +6,8 @@ import secrets
 import time
 from datetime import timedelta
 
+from sqlalchemy import Connection
+
 from shopclerk.db.columns import now
 from shopclerk.db.database import Database
 from shopclerk.engine.model import Charge, ModelOff, Usage
@@ -13,7 +15,7 @@ from shopclerk.identity import Key
 from shopclerk.notify.notifier import Notifier
 from shopclerk.settings import Settings
 from shopclerk.usage import days, ledger
-from shopclerk.usage.ledger import Balance, Reservation, Status, billionths
+from shopclerk.usage.ledger import Reservation, Status, billionths
 from shopclerk.usage.limits import Limits, NoRoom
 from shopclerk.usage.prices import Prices
 from shopclerk.usage.standing import Standing
@@ -30,6 +32,7 @@ class Spending:
         self.prices = Prices(settings.spending)
         self.standing = Standing(database, settings, notifier)
         self._limits = Limits(settings.spending, key)
+        self._priced: set[str] = set()
         self._logged: dict[str, float] = {}
 
     async def switched_off(self) -> bool:
@@ -48,9 +51,12 @@ class Spending:
         """Given the `most` input and output tokens. Raises `ModelOff` if the call may not be made."""
         if why := await self.why_off(model, staff=charge.staff):
             raise ModelOff(why)
+        worst = billionths((await self._price_list(model)).worst_cost(model, most))
+        id = f"{time.time_ns():x}{secrets.token_hex(4)}"  # in order, so that the index grows at its end
         day = self.standing.today()
+        call = Reservation(id, day, now(), model, self._limits.accounts(charge, day), worst)
         try:
-            return await asyncio.to_thread(self._hold, day, charge, model, most)
+            await self.database.jot(self._hold, call, charge)
         except NoRoom as refusal:
             if refusal.level:
                 await self.standing.warn(day, refusal.level, refusal.worst)
@@ -58,6 +64,7 @@ class Spending:
                 self._logged[refusal.detail] = time.monotonic() + _LOG_SECONDS
                 log.warning("A call to the model was not made: %s.", refusal.detail)
             raise
+        return call
 
     async def settle(self, call: Reservation, usage: Usage | None, *, unbilled: bool = False) -> None:
         """With no `usage` the whole reservation counts as spent, unless the call is known to be `unbilled`.
@@ -65,8 +72,12 @@ class Spending:
         It doesn't raise: an answer that has been paid for is worth more than its row, which stays reserved.
         """
         status: Status = "ok" if usage else "failed" if unbilled else "broken"
+        latency = (now() - call.at) // timedelta(milliseconds=1)
         try:
-            if self._limits.is_near(await asyncio.to_thread(self._settle, call, status, usage)):
+            cost = billionths(self.prices.cost(call.model, usage)) if usage else 0 if unbilled else call.worst
+            if self._limits.is_near(
+                await self.database.jot(ledger.settle, call, status, usage, cost, latency)
+            ):
                 await self.standing.warn(call.day, "near")
         except Exception:
             log.exception("A model call could not be settled")
@@ -76,22 +87,13 @@ class Spending:
         await self.database.write(ledger.write_off, moment)
         await days.close(self.database, self.settings.zone, moment)
 
-    # These two price a call in their thread, as that can block, and before they take the database's lock.
+    async def _price_list(self, model: str) -> Prices:
+        if model not in self._priced:
+            await asyncio.to_thread(self.prices.cost, model, Usage())  # the first look blocks
+            self._priced.add(model)
+        return self.prices
 
-    def _hold(self, day: str, charge: Charge, model: str, most: Usage) -> Reservation:
-        worst = billionths(self.prices.worst_cost(model, most))
-        id = f"{time.time_ns():x}{secrets.token_hex(4)}"  # in order, so that the index grows at its end
-        call = Reservation(id, day, now(), model, self._limits.accounts(charge, day), worst)
-        with self.database.writing() as connection:
-            balances = ledger.hold(connection, call, charge)
-            if worst:
-                self._limits.check(call, balances)
-        return call
-
-    def _settle(self, call: Reservation, status: Status, usage: Usage | None) -> dict[str, Balance]:
-        latency = (now() - call.at) // timedelta(milliseconds=1)
-        cost = call.worst if status == "broken" else 0
-        if usage:
-            cost = billionths(self.prices.cost(call.model, usage))
-        with self.database.writing() as connection:
-            return ledger.settle(connection, call, status, usage, cost, latency)
+    def _hold(self, connection: Connection, call: Reservation, charge: Charge) -> None:
+        balances = ledger.hold(connection, call, charge)
+        if call.worst:
+            self._limits.check(call, balances)

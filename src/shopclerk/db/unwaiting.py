@@ -1,0 +1,68 @@
+"""The SQLite connection that an event loop uses itself. It waits for no lock and runs no checkpoint.
+
+A thread costs several times what a short transaction does, as the two trade Python's lock at every
+statement. Under load that also keeps SQLite's one write lock held for far longer.
+"""
+
+import sqlite3
+import threading
+from typing import Any
+
+from sqlalchemy import Connection, Engine
+
+
+class Unwaiting:
+    def __init__(self, engine: Engine) -> None:
+        self._engine = engine
+        self._connection: Connection | None = None
+        self._in_use = threading.Lock()  # a program may run more than one loop
+
+    def begin(self, *, writes: bool) -> Connection | None:
+        """None if it would have to wait. Otherwise `with` this object ends the transaction."""
+        if not self._in_use.acquire(blocking=False):
+            return None
+        try:
+            connection = self._connection = self._connection or self._connect()
+            _take_lock(_driver(connection), writes)
+        except BaseException as error:
+            self._in_use.release()
+            if isinstance(error, sqlite3.Error):
+                return None  # anything but a lock will be met again in the thread, and reported there
+            raise
+        self._transaction = connection.begin()
+        return connection
+
+    def __enter__(self) -> None:
+        self._transaction.__enter__()
+
+    def __exit__(self, *error: Any) -> None:
+        try:
+            self._transaction.__exit__(*error)
+        finally:
+            self._in_use.release()
+
+    def close(self) -> None:
+        with self._in_use:
+            if self._connection:
+                self._connection.close()
+            self._connection = None
+
+    def _connect(self) -> Connection:
+        connection = self._engine.connect()
+        connection.detach()  # with these settings it must not go back to the pool
+        _driver(connection).executescript("PRAGMA busy_timeout=0; PRAGMA wal_autocheckpoint=0;")
+        return connection
+
+
+def _take_lock(driver: sqlite3.Connection, writes: bool) -> None:
+    """Once it has that, no later statement can find the database busy."""
+    driver.execute("BEGIN IMMEDIATE" if writes else "BEGIN")
+    try:
+        driver.execute("PRAGMA schema_version")  # a reader takes its lock at its first read
+    except sqlite3.Error:
+        driver.rollback()
+        raise
+
+
+def _driver(connection: Connection) -> Any:
+    return connection.connection.dbapi_connection
