@@ -1,11 +1,12 @@
-"""The catalog as the rest of the shop uses it. Searches and loads run off the event loop."""
+"""The catalog as the rest of the shop uses it. Loads and all but quick searches run off the event loop."""
 
 import asyncio
 import logging
 import secrets
 from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import Future
-from contextlib import closing
+from contextlib import closing, suppress
+from functools import partial
 from pathlib import Path
 from typing import TypeVar
 
@@ -15,6 +16,7 @@ from shopclerk.catalog import changes, promotions, reading
 from shopclerk.catalog.index import SearchIndex, is_damage
 from shopclerk.catalog.loading import Load, Loaded
 from shopclerk.catalog.query import Counts, Query, Reading, Results
+from shopclerk.catalog.recent import Recent, Standing, standing
 from shopclerk.catalog.records import Records
 from shopclerk.catalog.search import Search
 from shopclerk.catalog.snapshot import Snapshot
@@ -31,7 +33,9 @@ logger = logging.getLogger(__name__)
 
 _LONGEST_TEXT = 10_000
 _MOST_FILTERS = 50
-_FEW = 4
+_FEW = 12  # products that are read in less time than a thread would take
+_SMALL_SHOP = 2_000  # products: the same goes for a page of a search among this many
+_PAGE = 50
 
 
 class _Behind(Exception):
@@ -54,6 +58,7 @@ class Catalog:
     ) -> None:
         self._database = database
         self._records = Records(currency, product_url)
+        self._recent = Recent(self._records)
         self._index = SearchIndex(database, index_folder, self._records, Synonyms(synonyms))
         self._followed = False
 
@@ -79,13 +84,10 @@ class Catalog:
 
     async def products(self, ids: Iterable[str]) -> dict[str, Product]:
         """Those that customers may see."""
-        wanted, database = list(ids), self._database
-        return await (database.glance if len(wanted) <= _FEW else database.read)(
-            self._records.products, wanted
-        )
+        return await self._by_id(self._products, list(ids))
 
     async def variants(self, ids: Iterable[str]) -> dict[str, tuple[Product, Variant]]:
-        return await self._database.read(self._records.variants, list(ids))
+        return await self._by_id(self._records.variants, list(ids))
 
     async def version(self) -> str:
         """Changes whenever a listing does."""
@@ -98,54 +100,83 @@ class Catalog:
 
     async def search(self, query: Query) -> Results:
         _check(query)
-        return await self._searching(lambda search: search.results(query))
+        return await self._searching(lambda search: search.results(query), self._is_quick(query))
 
     async def counts(self, query: Query = Query(), *, hurried: bool = False) -> Counts:  # noqa: B008
         _check(query)
-        return await self._searching(lambda search: search.counts(query), hurried)
+        counted = query == Query() and self._index.newest is not None and self._index.newest.is_counted
+        return await self._searching(lambda s: s.counts(query), counted or self._is_quick(query), hurried)
 
     async def read(self, sentence: str, limit: int = 8, *, hurried: bool = False) -> Reading:
         """The filters that a customer's sentence asks for, and the products that answer it."""
-        _check(Query(limit=limit))
-        return await self._searching(lambda search: reading.read(search, sentence, limit), hurried)
+        _check(page := Query(limit=limit))
+        return await self._searching(
+            lambda s: reading.read(s, sentence, limit), self._is_quick(page), hurried
+        )
 
     async def follow(self) -> None:
         """Starts the index on what other machines have changed, ahead of the next search."""
-        await self._searching(lambda search: None)
+        await self._searching(lambda search: None, quick=True)
         self._followed = True
 
     def close(self) -> None:
         self._index.close()
 
-    async def _searching(self, work: Callable[[Search], T], hurried: bool = False) -> T:
+    async def _by_id(
+        self, work: Callable[[Connection, list[str]], dict[str, T]], ids: list[str]
+    ) -> dict[str, T]:
+        run = self._database.glance if len(ids) <= _FEW else self._database.read
+        return await run(work, ids) if ids else {}
+
+    def _products(self, connection: Connection, ids: list[str]) -> dict[str, Product]:
+        return self._recent.products(connection, standing(connection), ids)
+
+    def _is_quick(self, query: Query) -> bool:
+        snapshot = self._index.newest
+        is_small = snapshot is not None and snapshot.searcher.num_docs <= _SMALL_SHOP
+        return is_small and query.offset + query.limit <= _PAGE
+
+    async def _searching(self, work: Callable[[Search], T], quick: bool, hurried: bool = False) -> T:
         """If `hurried`, a server doesn't wait for an index that it follows. Hits are read live anyway."""
+        database = self._database
         try:
-            try:
-                return await self._database.read(self._search, work, hurried=hurried and self._followed)
-            except _Behind:
-                if await self._database.read(promotions.any_turned):
-                    await self._database.write(promotions.record_turned)
-                await _finished(self._index.catch_up())
-                return await self._database.read(self._search, work, self._index.newest)
+            if quick and database.is_sqlite:
+                with suppress(_Behind):
+                    return await database.glance(self._if_current, work)
+            with suppress(_Behind):
+                return await database.read(self._if_usable, work, hurried and self._followed)
+            if (await database.read(standing)).turned:
+                await database.write(promotions.record_turned)
+            await _finished(self._index.catch_up())
+            return await database.read(self._in_newest, work)
         except _Damaged as damage:
             logger.warning("The search index can't be read, and is being rebuilt: %s", damage.__cause__)
             await _finished(self._index.repair(damage.snapshot))
-            return await self._database.read(self._search, work, self._index.newest)
+            return await database.read(self._in_newest, work)
+
+    def _if_current(self, connection: Connection, work: Callable[[Search], T]) -> T:
+        """For the event loop, which must not open an index or wait for its lock."""
+        stands, snapshot = standing(connection), self._index.newest
+        is_current = snapshot is not None and snapshot.mark == stands.mark and not stands.turned
+        return self._search(connection, stands, snapshot if is_current else None, work)
+
+    def _if_usable(self, connection: Connection, work: Callable[[Search], T], hurried: bool) -> T:
+        stands = standing(connection)
+        if stands.turned and not hurried:
+            raise _Behind
+        return self._search(connection, stands, self._index.usable(connection, stands.mark, hurried), work)
+
+    def _in_newest(self, connection: Connection, work: Callable[[Search], T]) -> T:
+        return self._search(connection, standing(connection), self._index.newest, work)
 
     def _search(
-        self,
-        connection: Connection,
-        work: Callable[[Search], T],
-        snapshot: Snapshot | None = None,
-        hurried: bool = False,
+        self, connection: Connection, stands: Standing, snapshot: Snapshot | None, work: Callable[[Search], T]
     ) -> T:
-        if not (snapshot or hurried) and promotions.any_turned(connection):
-            raise _Behind
-        snapshot = snapshot or self._index.usable(connection, hurried)
         if snapshot is None:
             raise _Behind
+        products = partial(self._recent.products, connection, stands)
         try:
-            return work(Search(snapshot, connection, self._records))
+            return work(Search(snapshot, products, self._records.currency))
         except BaseException as error:
             if is_damage(error):
                 raise _Damaged(snapshot) from error

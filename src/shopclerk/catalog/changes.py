@@ -7,9 +7,11 @@ from typing import NamedTuple
 from sqlalchemy import ColumnElement, Connection, delete, func, insert, select
 
 from shopclerk.catalog.tables import EDITION, OLDEST_EDITION, VISIBLE, changes, products, promotions, state
+from shopclerk.db.prepared import Prepared
 
 _KEPT = 10_000  # an index that is further behind than this is rebuilt
-_LATEST = select(changes.c.version, changes.c.stamp).order_by(changes.c.version.desc()).limit(1)
+LATEST = select(changes.c.version, changes.c.stamp).order_by(changes.c.version.desc()).limit(1)
+_LATEST = Prepared(LATEST)
 
 
 class Mark(NamedTuple):
@@ -29,7 +31,7 @@ def record_load(connection: Connection, edition: int, size: int, stamp: str) -> 
 
 
 def latest(connection: Connection) -> Mark:
-    return Mark(*connection.execute(_LATEST).first() or ())
+    return Mark(*_LATEST.first(connection, {}) or ())
 
 
 def backlog(connection: Connection, mark: Mark) -> int | None:
@@ -62,7 +64,7 @@ def among(connection: Connection, ids: Sequence[str], mark: Mark) -> list[str]:
 
 
 def last_load(connection: Connection) -> Mark | None:
-    found = connection.execute(_LATEST.where(changes.c.edition.is_not(None))).first()
+    found = connection.execute(LATEST.where(changes.c.edition.is_not(None))).first()
     return Mark(*found) if found else None
 
 

@@ -10,11 +10,10 @@ from dataclasses import dataclass, replace
 from functools import cache
 from importlib.resources import files
 from math import log
-from weakref import WeakKeyDictionary
 
 from tantivy import Query as Match
 
-from shopclerk.catalog.snapshot import Snapshot, all_of, any_of, one_of, phrase, unscored
+from shopclerk.catalog.snapshot import Snapshot, all_of, any_of, one_of, phrase, remembered, unscored
 from shopclerk.catalog.synonyms import phrase_key
 from shopclerk.catalog.terms import terms
 from shopclerk.words import is_korean
@@ -38,25 +37,23 @@ class Equivalent:
         return Match.boost_query(all_of([phrase(field, self.terms), *map(unscored, checks)]), self.weight)
 
 
-_KNOWN: WeakKeyDictionary[Snapshot, dict[Equivalent, tuple[Equivalent, ...]]] = WeakKeyDictionary()
-
-
 def equivalents(snapshot: Snapshot, text: str) -> tuple[Equivalent, ...]:
     """The other names for this thing that products in the catalog go by."""
-    if not (names := _table().get(phrase_key(text))):
+    key = phrase_key(text)
+    return _in_use(snapshot, key) if key in _table() else ()
+
+
+@remembered
+def _in_use(snapshot: Snapshot, key: str) -> tuple[Equivalent, ...]:
+    own, *others = _table()[key]
+    defines = snapshot.synonyms.defines
+    if defines(own.name) or not _is_meant(snapshot, own, phrase("title", own.terms)):
         return ()
-    own, *others = names
-    known = _KNOWN.setdefault(snapshot, {})
-    if own not in known:
-        defines = snapshot.synonyms.defines
-        meant = not defines(own.name) and _is_meant(snapshot, own, phrase("title", own.terms))
-        used = (
-            each for each in others if meant and not defines(each.name) and snapshot.any(each.within("text"))
-        )
-        known[own] = tuple(_placed(snapshot, own, each) for each in used)
-    return known[own]
+    used = (each for each in others if not defines(each.name) and snapshot.any(each.within("text")))
+    return tuple(_placed(snapshot, own, each) for each in used)
 
 
+@remembered
 def categories_for(snapshot: Snapshot, text: str) -> tuple[str, ...]:
     """The categories that end in this name, or in another for the same thing."""
     others = (name for each in equivalents(snapshot, text) for name in each.categories)

@@ -10,12 +10,11 @@ from shopclerk.catalog import options
 from shopclerk.catalog.documents import CAN_BUY, ON_SALE, PRICE_DIGITS, SCHEMA, option_term
 from shopclerk.catalog.equivalents import categories_for
 from shopclerk.catalog.query import Query
-from shopclerk.catalog.snapshot import Snapshot, any_of, one_of, unscored
+from shopclerk.catalog.snapshot import Snapshot, any_of, one_of, remembered, unscored
 from shopclerk.catalog.types import Product, Variant
 from shopclerk.db.columns import AMOUNT_DIGITS, LARGEST_AMOUNT
 
 _PRICES_IN_A_PATTERN = 40  # tantivy allows a pattern 1,000 states, and a price takes at most 23
-_RANGES_KEPT = 256
 
 
 def product_filters(snapshot: Snapshot, query: Query) -> list[Match]:
@@ -55,6 +54,8 @@ def chooses_variants(query: Query) -> bool:
 
 
 def passing(product: Product, query: Query) -> tuple[Variant, ...]:
+    if not chooses_variants(query):
+        return product.variants
     return options.matching(
         [variant for variant in product.variants if passes(variant, query)], query.options
     )
@@ -84,13 +85,10 @@ def _literal(term: str) -> str:
     return "".join(char if char.isalnum() else f"\\x{{{ord(char):x}}}" for char in term)
 
 
+@remembered
 def _price_range(snapshot: Snapshot, low: int, high: int) -> list[str]:
     """Reading one sentence tries the same range with a dozen other filters."""
-    if (terms := snapshot.price_ranges.get((low, high))) is None:
-        if len(snapshot.price_ranges) >= _RANGES_KEPT:
-            snapshot.price_ranges.clear()
-        terms = snapshot.price_ranges[low, high] = list(_price_terms(snapshot, low, high))
-    return terms
+    return list(_price_terms(snapshot, low, high))
 
 
 def _price_terms(snapshot: Snapshot, low: int, high: int, level: int = 0, prefix: str = "") -> Iterator[str]:

@@ -46,9 +46,8 @@ class SearchIndex:
         self._repaired: Snapshot | None = None
         self.newest: Snapshot | None = None
 
-    def usable(self, connection: Connection, hurried: bool = False) -> Snapshot | None:
+    def usable(self, connection: Connection, latest: changes.Mark, hurried: bool = False) -> Snapshot | None:
         """A snapshot that may be searched now. If there is none, wait for `catch_up` and take `newest`."""
-        latest = changes.latest(connection)
         held = self.newest
         if held is None or held.mark != latest:
             stored = self._read(self._folder)  # another process may have done the work already
@@ -149,7 +148,7 @@ class SearchIndex:
                 writer.delete_documents_by_query(MARK)
                 for id in changed:
                     writer.delete_documents_by_term("id", id)
-            for position, product in self._records.placed(connection, changed):
+            for position, product, _ in self._records.placed(connection, changed):
                 self._stop_if_closed()
                 writer.add_document(document(position, entry(product)))
             writer.add_document(

@@ -10,7 +10,7 @@ from shopclerk.catalog.asking import grouped
 from shopclerk.catalog.documents import option_term
 from shopclerk.catalog.equivalents import categories_for
 from shopclerk.catalog.measures import is_measure
-from shopclerk.catalog.snapshot import Snapshot, all_of, one_of, phrase
+from shopclerk.catalog.snapshot import Snapshot, all_of, one_of, phrase, remembered
 from shopclerk.catalog.spelling import Word, look_up
 from shopclerk.catalog.terms import plain_numbers, terms
 from shopclerk.words import LONGEST_PHRASE, WORD, is_function_word, is_korean, is_particle, stems, word_set
@@ -98,6 +98,7 @@ def _in_context(mention: Mention, before: Sequence[Mention], after: Sequence[Men
     return mention
 
 
+@remembered
 def _single(snapshot: Snapshot, token: str) -> Mention:
     if token in _BREAKS:
         return Mention("break", token)
@@ -155,27 +156,31 @@ def _recognise(snapshot: Snapshot, singles: Sequence[Mention], start: int, end: 
     if not span[0].words or not span[-1].words or any(m.typed in ",;.!?_\n" for m in span):
         return None
     text = " ".join(m.text or m.typed for m in span)
-    mention = Mention("word", " ".join(m.typed for m in span), tuple(w for m in span for w in m.words))
-    mention = replace(mention, loanword=span[-1].loanword)
     only_talk = len(span) == 1 and span[0].kind == "talk"
     if names := snapshot.categories.called(text) if only_talk else categories_for(snapshot, text):
         if any(m.kind == "break" for m in span) and not any(map(_JOINS.search, names)):
             return None  # "skis and boots" are not Ski Boots
         # A shop may sell baskets, but "my basket" is the cart.
-        previous = singles[start - 1] if start else mention
-        figurative = only_talk and (previous.kind == "talk" or previous.typed in ("my", "the"))
-        return None if figurative else replace(mention, kind="category", names=names)
+        before = singles[max(start - 1, 0) : start]
+        figurative = only_talk and any(m.kind == "talk" or m.typed in ("my", "the") for m in before)
+        return None if figurative else _joined("category", span, names)
     if only_talk:
         return None
     if (sure := _option(snapshot, singles, start, end)) is not None:
-        return replace(mention, kind="option", sure=sure)
+        return _joined("option", span, sure=sure)
     names = snapshot.brands.called(text) or (snapshot.brands.beginning_with(text) if len(span) > 1 else ())
     if names and _means_brand(snapshot, text, names):
-        return replace(mention, kind="brand", names=names)
+        return _joined("brand", span, names)
     return None
 
 
-def _means_brand(snapshot: Snapshot, text: str, names: Sequence[str]) -> bool:
+def _joined(kind: Kind, span: Sequence[Mention], names: tuple[str, ...] = (), sure: bool = True) -> Mention:
+    typed, words = " ".join(m.typed for m in span), tuple(word for m in span for word in m.words)
+    return Mention(kind, typed, words, names, sure, loanword=span[-1].loanword)
+
+
+@remembered
+def _means_brand(snapshot: Snapshot, text: str, names: tuple[str, ...]) -> bool:
     """Not where other brands' products use the word far more: a brand can be called Kids or Basic."""
     own = snapshot.count(one_of("brand", names))
     return snapshot.count(all_of([phrase("text", terms(text))])) <= 3 * own

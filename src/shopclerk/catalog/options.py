@@ -4,6 +4,7 @@ import re
 from collections.abc import Mapping, Sequence
 from functools import lru_cache
 
+from shopclerk.catalog.entries import Pairs
 from shopclerk.catalog.types import Variant
 from shopclerk.words import fold, plain_terms, word_set
 
@@ -35,13 +36,11 @@ _LONGEST_CHOICES = 200  # bytes: they must fit in one of tantivy's patterns
 
 def matching(variants: Sequence[Variant], wanted: Sequence[str]) -> tuple[Variant, ...]:
     """The variants that have all these option values. Among them, the closest values win."""
-    asked = [value for value in wanted if value.strip()]
-    found = [v for v in variants if all(_distance(v, value) is not None for value in asked)]
-    for value in asked:
-        distances = [_distance(variant, value) or 0 for variant in found]
-        closest = min(distances, default=0)
-        found = [variant for variant, distance in zip(found, distances, strict=True) if distance == closest]
-    return tuple(found)
+    if not (asked := tuple(value for value in wanted if value.strip())):
+        return tuple(variants)
+    distances = [_distances(tuple(variant.options.items()), asked) for variant in variants]
+    closest = min(filter(None, distances), default=())
+    return tuple(variant for variant, each in zip(variants, distances, strict=True) if each == closest)
 
 
 def alternatives(wanted: str) -> list[str]:
@@ -86,11 +85,18 @@ def spellings(color: str) -> list[str]:
     return [word for word, same in _SAME.items() if same == color]
 
 
-def _distance(variant: Variant, wanted: str) -> int | None:
+@lru_cache(maxsize=4096)
+def _distances(chosen: Pairs, asked: tuple[str, ...]) -> tuple[int, ...] | None:
+    """From each of these values; None if it lacks one. Most variants share their options with many others."""
+    found = tuple(distance for value in asked if (distance := _distance(chosen, value)) is not None)
+    return found if len(found) == len(asked) else None
+
+
+def _distance(chosen: Pairs, wanted: str) -> int | None:
     written, choices = fold(wanted).strip(), alternatives(wanted)
     distances = (
         0 if fold(value).strip() == written else distance if len(choices) == 1 else 1
-        for name, value in variant.options.items()
+        for name, value in chosen
         for choice in choices
         if (distance := keys(name, value).get(choice))
     )

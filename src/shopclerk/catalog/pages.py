@@ -1,18 +1,19 @@
 """A page of hits. The index says which products and in what order, and the database says what they are."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from sqlalchemy import Connection
 from tantivy import DocAddress, Order
 from tantivy import Query as Match
 
 from shopclerk.catalog.documents import LAST, sort_key
 from shopclerk.catalog.filters import chooses_variants, passing
 from shopclerk.catalog.query import Hit, Query
-from shopclerk.catalog.records import Records
 from shopclerk.catalog.snapshot import Snapshot
+from shopclerk.catalog.types import Product
+
+Products = Callable[[Iterable[str]], dict[str, Product]]  # by id, as they are now
 
 _BEST_POSSIBLE = {"price_low": "floor", "price_high": "ceiling", "discount": "discount"}
 
@@ -20,8 +21,7 @@ _BEST_POSSIBLE = {"price_low": "floor", "price_high": "ceiling", "discount": "di
 @dataclass(frozen=True, slots=True)
 class Pages:
     snapshot: Snapshot
-    connection: Connection
-    records: Records
+    products: Products
 
     def page(self, match: Match, query: Query, *, ranked: bool = True) -> tuple[int, tuple[Hit, ...]]:
         """How many products match, and those on the query's page. `match` includes the query's filters."""
@@ -74,7 +74,7 @@ class Pages:
     def _hits(self, addresses: Sequence[DocAddress], query: Query) -> dict[int, Hit]:
         """By place in `addresses`. A product that has changed since it was indexed may drop out."""
         ids = [self.snapshot.searcher.doc(address)["id"][0] for address in addresses]
-        products = self.records.products(self.connection, ids)
+        products = self.products(ids)
         return {
             at: Hit(products[id], variants)
             for at, id in enumerate(ids)

@@ -5,13 +5,11 @@ from dataclasses import asdict, dataclass
 from datetime import datetime
 from decimal import Decimal
 
-from sqlalchemy import Connection, bindparam, case, delete, select, update
+from sqlalchemy import Connection, case, delete, select, update
 
 from shopclerk.catalog.changes import record_edit
 from shopclerk.catalog.tables import promotions
 from shopclerk.db.columns import now
-
-_DUE = select(promotions.c.product_id).where(promotions.c.reindex_at <= bindparam("now")).limit(1)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -48,11 +46,6 @@ def remove_promotions(connection: Connection, id: str) -> None:
         delete(promotions).where(promotions.c.id == id).returning(promotions.c.product_id)
     )
     record_edit(connection, sorted(set(removed)))
-
-
-def any_turned(connection: Connection) -> bool:
-    """Whether one has started or ended since the search index was last told."""
-    return connection.execute(_DUE, {"now": now()}).first() is not None
 
 
 def record_turned(connection: Connection) -> None:

@@ -1,37 +1,67 @@
 """Reads what customers may see. No query here selects a cost or a hidden product."""
 
-from collections import defaultdict, namedtuple
+import json
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
-from datetime import date
+from datetime import date, datetime
 from decimal import Decimal
-from typing import Any
+from typing import Any, NamedTuple
 from urllib.parse import quote
 
-from sqlalchemy import BindParameter, Connection, Result, bindparam, select
+from sqlalchemy import Connection, Text, bindparam, case, func, select
+from sqlalchemy.ext.compiler import compiles
+from sqlalchemy.sql.compiler import SQLCompiler
+from sqlalchemy.sql.functions import FunctionElement
 
 from shopclerk.batches import batches
 from shopclerk.catalog.rows import is_storable_id
 from shopclerk.catalog.tables import VISIBLE, products, promotions, variants
 from shopclerk.catalog.types import Product, Review, Variant
-from shopclerk.db.columns import now
+from shopclerk.db.columns import Moment, now
+from shopclerk.db.prepared import Prepared
 from shopclerk.errors import BadInput
 from shopclerk.money import Money
 
-_IDS: BindParameter[list[str]] = bindparam("ids", expanding=True)
-_PRODUCTS = select(products).where(products.c.id.in_(_IDS), VISIBLE)
-_RUNNING = (promotions.c.starts_at <= bindparam("now")) & (promotions.c.ends_at > bindparam("now"))
-_VARIANTS = (
+
+class _Among(FunctionElement[bool]):
+    """Whether a text is in a JSON list. Unlike IN, it is the same statement however long the list is."""
+
+    inherit_cache = True
+
+
+@compiles(_Among)
+def _among(element: _Among, compiler: SQLCompiler, **options: Any) -> str:
+    text, listed = (compiler.process(clause, **options) for clause in element.clauses)
+    if compiler.dialect.name == "sqlite":
+        return f"{text} IN (SELECT value FROM json_each({listed}))"
+    return f"{text} = ANY(ARRAY(SELECT json_array_elements_text(CAST({listed} AS json))))"
+
+
+_IDS, _NOW = bindparam("ids", type_=Text), bindparam("now", type_=Moment)
+_WANTED = _Among(products.c.id, _IDS), VISIBLE
+_RUNNING = (promotions.c.starts_at <= _NOW) & (promotions.c.ends_at > _NOW)
+_any = promotions.alias().c
+_NEXT_TURN = select(func.min(case((_any.starts_at > _NOW, _any.starts_at), else_=_any.ends_at))).where(
+    _any.variant_id == variants.c.id, _any.ends_at > _NOW
+)
+_PRODUCTS = Prepared(select(products).where(*_WANTED))
+_VARIANTS = Prepared(
     select(*variants.c["product_id", "id", "sku", "options", "price", "compare_at"])
-    .add_columns(*variants.c["stock", "backorder", "for_sale", "image"], promotions.c.percent)
+    .add_columns(*variants.c["stock", "backorder", "for_sale", "image"])
+    .add_columns(promotions.c.percent, _NEXT_TURN.label("until"))
     .join_from(variants, products)
     .outerjoin(promotions, (promotions.c.variant_id == variants.c.id) & _RUNNING)
-    .where(products.c.id.in_(_IDS), VISIBLE)
+    .where(*_WANTED)
     .order_by(variants.c.position)
 )
-_Stored = namedtuple("_Stored", _PRODUCTS.selected_columns.keys())  # type: ignore[misc]
-_Offer = namedtuple("_Offer", _VARIANTS.selected_columns.keys())  # type: ignore[misc]
-_OWNERS = select(variants.c.product_id).where(variants.c.id.in_(_IDS))
+_OWNERS = Prepared(select(variants.c.product_id).where(_Among(variants.c.id, _IDS)))
+
+
+class Placed(NamedTuple):
+    position: int  # in the shop's order
+    product: Product
+    until: datetime | None  # when a promotion next changes one of its prices
 
 
 @dataclass(frozen=True, slots=True)
@@ -41,13 +71,13 @@ class Records:
 
     def products(self, connection: Connection, ids: Iterable[str]) -> dict[str, Product]:
         """In the order asked for."""
-        wanted = list(dict.fromkeys(filter(is_storable_id, ids)))
-        found = {product.id: product for _, product in self.placed(connection, wanted)}
+        wanted = dict.fromkeys(ids)
+        found = {one.product.id: one.product for one in self.placed(connection, wanted)}
         return {id: found[id] for id in wanted if id in found}
 
     def variants(self, connection: Connection, ids: Iterable[str]) -> dict[str, tuple[Product, Variant]]:
-        wanted = list(dict.fromkeys(filter(is_storable_id, ids)))
-        owners = [id for batch in batches(wanted) for id in connection.scalars(_OWNERS, {"ids": batch})]
+        wanted = dict.fromkeys(ids)
+        owners = [id for some in _listed(wanted) for (id,) in _OWNERS.rows(connection, {"ids": some})]
         found = {
             variant.id: (product, variant)
             for product in self.products(connection, owners).values()
@@ -55,15 +85,15 @@ class Records:
         }
         return {id: found[id] for id in wanted if id in found}
 
-    def placed(self, connection: Connection, ids: Iterable[str]) -> Iterator[tuple[int, Product]]:
-        """Each product with its position in the shop's order."""
-        for batch in batches(ids):
-            choices = defaultdict(list)
-            for row in _plain(_Offer, connection.execute(_VARIANTS, {"ids": batch, "now": now()})):
+    def placed(self, connection: Connection, ids: Iterable[str]) -> Iterator[Placed]:
+        for some in _listed(ids):
+            choices, until = defaultdict(list), dict[str, datetime]()
+            for row in _VARIANTS.rows(connection, {"ids": some, "now": now()}):
                 choices[row.product_id].append(self.variant(row, row.percent))
-            rows = _plain(_Stored, connection.execute(_PRODUCTS, {"ids": batch}))
-            for row in sorted(rows, key=lambda row: row.position):
-                yield row.position, self.product(row, tuple(choices[row.id]))
+                if row.until:
+                    until[row.product_id] = min(row.until, until.get(row.product_id, row.until))
+            for row in sorted(_PRODUCTS.rows(connection, {"ids": some}), key=lambda row: row.position):
+                yield Placed(row.position, self.product(row, tuple(choices[row.id])), until.get(row.id))
 
     def variant(self, row: Any, percent_off: Decimal | None = None) -> Variant:
         listed = None if row.price is None else Money(row.price, self.currency)
@@ -109,9 +139,9 @@ class Records:
         )
 
 
-def _plain(shape: Any, result: Result[Any]) -> list[Any]:
-    """SQLAlchemy's own rows are several times slower to read by name, which tells when indexing them all."""
-    return list(map(shape._make, result.all()))
+def _listed(ids: Iterable[str]) -> Iterator[str]:
+    """In batches, each as `_Among` takes it."""
+    return map(json.dumps, batches(filter(is_storable_id, ids)))
 
 
 def discounted(listed: Money, percent_off: Decimal | None) -> Money:

@@ -5,7 +5,6 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import pairwise
 
-from sqlalchemy import Connection
 from tantivy import Query as Match
 
 from shopclerk.catalog.asking import Asked, ask
@@ -13,9 +12,8 @@ from shopclerk.catalog.documents import code_key
 from shopclerk.catalog.equivalents import categories_for
 from shopclerk.catalog.exclusions import excluding, exclusion
 from shopclerk.catalog.filters import product_filters, variant_filters
-from shopclerk.catalog.pages import Pages
+from shopclerk.catalog.pages import Pages, Products
 from shopclerk.catalog.query import Counts, Hit, Query, Results
-from shopclerk.catalog.records import Records
 from shopclerk.catalog.snapshot import Snapshot, all_of, any_of, but_not, one_of, phrase, unscored
 from shopclerk.catalog.spelling import Word
 from shopclerk.catalog.terms import singular
@@ -40,10 +38,10 @@ class _Plan:
 
 
 class Search:
-    def __init__(self, snapshot: Snapshot, connection: Connection, records: Records) -> None:
+    def __init__(self, snapshot: Snapshot, products: Products, currency: str) -> None:
         self.snapshot = snapshot
-        self.currency = records.currency
-        self.pages = Pages(snapshot, connection, records)
+        self.currency = currency
+        self.pages = Pages(snapshot, products)
 
     def results(self, query: Query) -> Results:
         plan = self._plan(query)

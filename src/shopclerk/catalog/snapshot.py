@@ -1,8 +1,9 @@
 """The search index at one moment, and the few questions that can be put to it."""
 
-from collections.abc import Iterable, Sequence
-from functools import cached_property
-from typing import Any
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Sequence
+from functools import cached_property, wraps
+from typing import Any, Concatenate, ParamSpec, TypeVar
 
 from tantivy import Index, Occur
 from tantivy import Query as Match
@@ -13,11 +14,33 @@ from shopclerk.catalog.names import Names
 from shopclerk.catalog.query import Counts
 from shopclerk.catalog.synonyms import Synonyms
 
+P = ParamSpec("P")
+T = TypeVar("T")
+
 MARK = Match.term_query(SCHEMA, "code", "#mark", "basic")  # the one document that is no product
 EVERYTHING = Match.boolean_query([(Occur.Must, Match.all_query()), (Occur.MustNot, MARK)])
 
 _SURELY_PRESENT = 5_000  # a term's frequency includes removed products, so a smaller one is checked
 _MOST_NAMES = 60_000  # tantivy refuses an aggregation with over 65,000 buckets
+_MOST_ANSWERS = 4_096  # to one question
+
+
+def remembered(
+    question: Callable[Concatenate["Snapshot", P], T],
+) -> Callable[Concatenate["Snapshot", P], T]:
+    """For what a snapshot says of one word or name. It never changes, and shoppers use the same words."""
+
+    @wraps(question)
+    def answer(snapshot: "Snapshot", /, *args: P.args, **kw: P.kwargs) -> T:
+        answers, key = snapshot.answers[question], (args, *kw.items())
+        found: T | None = answers.get(key)
+        if found is None:
+            if len(answers) >= _MOST_ANSWERS:
+                answers.clear()
+            found = answers[key] = question(snapshot, *args, **kw)
+        return found
+
+    return answer
 
 
 class Snapshot:
@@ -25,8 +48,7 @@ class Snapshot:
         self.synonyms = synonyms
         index.reload()
         self.searcher = index.searcher()
-        self._spellings: dict[str, list[str]] = {}
-        self.price_ranges: dict[tuple[int, int], list[str]] = {}  # the terms of those lately asked for
+        self.answers: defaultdict[object, dict[object, Any]] = defaultdict(dict)  # for `remembered`
         # The mark is committed with the documents, so the two can't disagree.
         self.mark = Mark()
         for _, address in self.searcher.search(MARK, 1).hits:
@@ -37,6 +59,10 @@ class Snapshot:
     def whole(self) -> Counts:
         """Every turn's look-ahead asks for these, and counting visits every product."""
         return self.counts(EVERYTHING)
+
+    @property
+    def is_counted(self) -> bool:
+        return "whole" in vars(self)
 
     @cached_property
     def categories(self) -> Names:
@@ -59,11 +85,14 @@ class Snapshot:
 
     def has(self, field: str, terms: Sequence[str]) -> bool:
         """Whether a product has these terms in a row."""
-        if not terms or not all(self.searcher.doc_freq(field, term) for term in terms):
-            return False
-        if len(terms) == 1 and self.searcher.doc_freq(field, terms[0]) > _SURELY_PRESENT:
-            return True
-        return self.any(phrase(field, terms))
+        return bool(terms) and self._has(field, *terms)
+
+    @remembered
+    def _has(self, field: str, *terms: str) -> bool:
+        for term in terms:
+            if not (frequency := self.searcher.doc_freq(field, term)):
+                return False
+        return (len(terms) == 1 and frequency > _SURELY_PRESENT) or self.any(phrase(field, terms))
 
     def tally(self, match: Match, field: str) -> tuple[tuple[str, int], ...]:
         """Products by category or by brand, largest first."""
@@ -72,13 +101,10 @@ class Snapshot:
         counted = ((bucket["key"], bucket["doc_count"]) for bucket in buckets if bucket["key"])
         return tuple(sorted(counted, key=lambda pair: (-pair[1], pair[0])))
 
+    @remembered
     def spellings(self, initial: str) -> list[str]:
         """The words that begin so, commonest first. Some may be left over from products since removed."""
-        if initial not in self._spellings:
-            self._spellings[initial] = [
-                word for word, _ in self.searcher.terms_with_prefix("spelling", initial)
-            ]
-        return self._spellings[initial]
+        return [word for word, _ in self.searcher.terms_with_prefix("spelling", initial)]
 
 
 def phrase(field: str, terms: Sequence[str]) -> Match:

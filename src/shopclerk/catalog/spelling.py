@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from itertools import pairwise
 
 from tantivy import Query as Match
@@ -10,7 +10,7 @@ from tantivy import Query as Match
 from shopclerk.catalog import measures, options
 from shopclerk.catalog.equivalents import Equivalent, equivalents
 from shopclerk.catalog.names import near
-from shopclerk.catalog.snapshot import Snapshot, all_of, any_of, phrase
+from shopclerk.catalog.snapshot import Snapshot, all_of, any_of, phrase, remembered
 from shopclerk.catalog.terms import lacking, terms
 from shopclerk.words import is_korean, stems
 from shopclerk.words import terms as stemmed
@@ -32,8 +32,14 @@ class Word:
     parts: tuple[str, ...] = ()  # of a Korean compound that the catalog has only in pieces
     weaker: tuple[Form, ...] = ()  # matches too, but after its own: a synonym, or "hiking" for "hike"
     others: tuple[Equivalent, ...] = ()  # "sofa" for "couch"
+    _matches: dict[str, Match] = field(default_factory=dict, init=False, repr=False, compare=False)
 
     def within(self, field: str) -> Match:
+        if field not in self._matches:
+            self._matches[field] = self._match(field)
+        return self._matches[field]
+
+    def _match(self, field: str) -> Match:
         matches = [_within(field, form) for form in self.forms]
         matches += [Match.boost_query(_within(field, form), _WEAKER_WEIGHT) for form in self.weaker]
         matches += [other.within(field) for other in self.others]
@@ -53,6 +59,7 @@ def _within(field: str, form: Form) -> Match:
     return all_of(phrase(field, part) for part in form)
 
 
+@remembered
 def look_up(snapshot: Snapshot, typed: str, *, correct: bool = True) -> Word:
     if len(typed) > _LONGEST_WORD:
         return Word(typed)
