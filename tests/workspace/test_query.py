@@ -1,7 +1,14 @@
 import re
+import shutil
 from dataclasses import replace
 from decimal import Decimal
 
+import duckdb
+from sqlalchemy import delete, update
+
+from shopclerk.catalog.changes import record_edit
+from shopclerk.catalog.tables import products, promotions
+from shopclerk.db.columns import now
 from shopclerk.importers.attachments.attach import attach
 from shopclerk.merchant.views.views import VIEWS
 from shopclerk.orders.types import OrderLine
@@ -121,6 +128,36 @@ async def test_listings_follow_edits_and_promotions_at_once(open_shop, database_
     assert (lamp[:2], sticker[3]) == (["33.33", await staff.paid("lamp")], "3")
     assert lamp[1] == "28.33"
     assert len([*(shop.folder / "data" / "views").glob("*.parquet")]) == 1
+
+
+async def test_views_that_follow_a_few_changes_equal_ones_made_afresh(open_shop, database_url):
+    shop, wanted = open_shop(assistant=HERE, database_url=database_url), ["listings", "price_history"]
+    shop.catalog.load([listing("lamp", "Lamp", "33.33", "Lights", sizes={"S": 1, "M": 2}, tags=("a", "불"))])
+    await Staff(shop).approve(await Staff(shop).promote("cap", 15))
+    await shop.views.snapshot(wanted)
+    shop.catalog.load(
+        [listing("lamp", "Lamp, new", "35", "Lights", sizes={"M": 2, "L": 3}, tags=("불", "b"))]
+    )
+    shop.catalog.load([listing("mug", "Mug", "5", "Kitchen")])
+    with shop.database.writing() as connection:
+        connection.execute(update(promotions).values(ends_at=now()))  # as time does, with no entry in the log
+        connection.execute(delete(products).where(products.c.id == "sticker"))
+        record_edit(connection, ["sticker"])
+        connection.execute(update(products).where(products.c.id == "secret").values(brand="Unlogged"))
+
+    async def contents():
+        found = []
+        for [content] in (await shop.views.snapshot(wanted)).tables.values():
+            (shop.folder / "part.parquet").write_bytes(content)
+            found.append(duckdb.read_parquet(str(shop.folder / "part.parquet")).fetchall())
+        return str(found[0]), sorted(found[1], key=str)
+
+    listings, prices = await contents()
+    shutil.rmtree(shop.folder / "data" / "views")
+    all_listings, all_prices = await contents()
+    assert "Unlogged" in all_listings and "Unlogged" not in listings, "only what changed was read"
+    assert (listings, prices) == (all_listings.replace("'Unlogged'", "None"), all_prices)
+    assert "'SKU-lamp-L', 'L', '불, b'" in listings and "sticker" not in listings
 
 
 async def test_the_tool_lists_every_views_columns_and_no_tool_without_a_card_takes_a_message(shop):

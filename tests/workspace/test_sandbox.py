@@ -5,10 +5,13 @@ import socket
 import sys
 from pathlib import Path
 
+import duckdb
 import pytest
 
 from shopclerk.testing import call, say
+from shopclerk.workspace.sandbox.jobs import Snapshot
 from shopclerk.workspace.sandbox.process import run_apart
+from shopclerk.workspace.sandbox.sandbox import Failed
 from tests.support.analysis import Bench, limited
 from tests.support.shop import visit
 
@@ -97,6 +100,26 @@ async def test_the_hosts_files_and_ports_are_out_of_reach_while_customers_are_an
             server.accept()
     assert "marmalade" not in str(told) and not target.exists()
     assert "no other files" in told[0] and "The only files are: none" in told[6] and "no pandas" in told[8]
+
+
+async def test_a_view_may_be_larger_than_memory_and_its_copy_cannot_be_written(open_shop, tmp_path):
+    shop, file = open_shop(assistant=limited("run_memory_mb = 64")), tmp_path / "lines.parquet"
+    duckdb.sql("SELECT repeat('x', 100) || range % 7 AS word FROM range(1000000)").write_parquet(str(file))
+    snapshot = Snapshot({"_lines": [file.read_bytes()]}, {"lines": "FROM _lines"})
+    folder = (await Bench.of(shop)).folder
+
+    async def query(sql):
+        return await shop.sandbox.query(folder, sql, "a.csv", ["lines"], lambda _: asyncio.sleep(0, snapshot))
+
+    assert (await query("SELECT count(DISTINCT word) AS n FROM lines")).files == {"a.csv": b"n\r\n7\r\n"}
+    for sql, cause in {
+        f"FROM lines, '{file}'": "no other files",
+        "FROM lines, read_text('_lines-0.parquet/../sheet.csv')": "no other files",
+        "COPY (PIVOT (SELECT 1 lines) ON lines) TO '_lines-0.parquet' (USE_TMP_FILE false)": "IO Error",
+    }.items():
+        with pytest.raises(Failed) as failure:
+            await query(sql)
+        assert cause in failure.value.hint
 
 
 async def test_a_process_gets_none_of_the_servers_environment(tmp_path, monkeypatch):

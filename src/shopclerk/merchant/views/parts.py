@@ -4,6 +4,7 @@ from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from datetime import date, datetime
 from hashlib import sha256
+from pathlib import Path
 from typing import Any
 
 from sqlalchemy import ColumnElement, Connection, Text, cast, func, literal, select
@@ -16,7 +17,7 @@ from shopclerk.sales.periods import midnight
 from shopclerk.sales.tables import SPANS, days, item_sales, items, state
 from shopclerk.settings import Settings
 
-_FORMAT = 1  # raise it when a table's columns or their meaning change
+_FORMAT = 2  # raise it when a table's columns or their meaning change
 _SPAN = SPANS[-1]  # orders are cached in the ledger's own runs of days, so a new order remakes only one
 _ORDER = orders.c[
     *("id", "number", "placed_at", "status", "customer_id", "email"),
@@ -35,6 +36,13 @@ class Part:
     def file(self) -> str:
         return f"{self.table}.{self.day}.{self.version}.parquet"
 
+    def earlier(self, folder: Path) -> tuple[Path, changes.Mark] | None:
+        """A file of one of the catalog's tables that differs from this only by changes to the catalog."""
+        for file in folder.glob(f"{self.table}.0.{self.version.partition('-')[0]}-*.parquet"):
+            _, version, stamp, _ = file.name.split("-")
+            return file, changes.Mark(int(version), stamp)
+        return None
+
     def placed(self, settings: Settings) -> ColumnElement[bool]:
         start, end = (_midnight(day, settings) for day in (self.day, self.day + _SPAN))
         return (orders.c.placed_at >= start) & (orders.c.placed_at < end)
@@ -51,13 +59,16 @@ def current(connection: Connection, settings: Settings, salt: str, tables: Colle
         elif table == "_prices":
             more = None
         else:
-            running = (promotions.c.starts_at <= now()) & (promotions.c.ends_at > now())
-            more = connection.scalar(select(_joined(*promotions.c, running)))
-        parts.append(Part(table, _digest(basis, mark, more)))
+            more = connection.scalar(select(_joined(*promotions.c, running())))
+        parts.append(Part(table, f"{_digest(basis)}-{mark.version}-{mark.stamp}-{_digest(more)}"))
     if wanted := [table for table in OF_ORDERS if table in tables]:
         for day, contents in _runs(connection, settings):
             parts += [Part(table, _digest(basis, *contents), day) for table in wanted]
     return parts
+
+
+def running() -> ColumnElement[bool]:
+    return (promotions.c.starts_at <= now()) & (promotions.c.ends_at > now())
 
 
 def _runs(connection: Connection, settings: Settings) -> Iterator[tuple[int, list[object]]]:

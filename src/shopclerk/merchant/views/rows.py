@@ -1,22 +1,26 @@
 """The rows of each cached table. Prices and sales come from the code that every other figure comes from."""
 
 import hmac
+import json
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from datetime import datetime
+from decimal import Decimal
+from functools import cached_property, lru_cache
 from typing import Any
 
-from sqlalchemy import BigInteger, Connection, select, type_coerce
+from sqlalchemy import BigInteger, ColumnElement, Connection, Text, cast, func, select, type_coerce
 
+from shopclerk.batches import batches
 from shopclerk.catalog.records import discounted
 from shopclerk.catalog.tables import LIVE, LIVE_PRICES, price_history, products, promotions, variants
-from shopclerk.db.columns import millionths, now
-from shopclerk.merchant.views.parts import Part
+from shopclerk.db.columns import AMOUNT_DIGITS, millionths
+from shopclerk.merchant.views.parts import Part, running
 from shopclerk.money import Money
 from shopclerk.orders.tables import order_lines, orders
 from shopclerk.sales.goods import Goods
-from shopclerk.sales.ledger import Item, Items
+from shopclerk.sales.ledger import Item, Items, Ledger
 from shopclerk.sales.shelf import Shelf
 from shopclerk.sales.tally import Sale, Tally
 from shopclerk.settings import Settings
@@ -25,8 +29,9 @@ Rows = Iterator[tuple[str, tuple[object, ...]]]  # each with its table
 
 # A column is text unless it has a type. MONEY is written in millionths, as it is stored.
 COLUMNS = {
-    "_listings": "product_id, variant_id, sku, title, variant, brand, category, tags, status, "
-    "for_sale BOOLEAN, price MONEY, effective_price MONEY, compare_at MONEY, cost MONEY, stock BIGINT",
+    "_listings": "sku, variant, tags, effective_price MONEY, price MONEY, compare_at MONEY, cost MONEY, "
+    "stock BIGINT, for_sale BOOLEAN, variant_id, product_id, title, brand, category, status, "
+    "product_place BIGINT, variant_place INTEGER",
     "_prices": "variant_id, changed_at TIMESTAMP, price MONEY",
     "_promotions": "variant_id, percent MONEY, starts_at TIMESTAMP, ends_at TIMESTAMP",
     "_items": "item INTEGER, product_id, variant_id, sku, title, variant, category, cost MONEY, "
@@ -42,16 +47,30 @@ def _raw(column: Any) -> Any:
     return type_coerce(column, BigInteger)
 
 
+@lru_cache(10_000)
+def _label(options: str) -> str:
+    return " / ".join(json.loads(options).values())
+
+
+@lru_cache(10_000)
+def _tags(tags: str) -> str:
+    return ", ".join(json.loads(tags))
+
+
 @dataclass(frozen=True)
 class Reader:
     connection: Connection
     settings: Settings
     salt: str
-    items: Items
+    ledger: Ledger
+
+    @cached_property
+    def items(self) -> Items:
+        return self.ledger.items(self.connection)
 
     def rows(self, part: Part) -> Rows:
         """A run of orders gives its lines too."""
-        whole = {
+        whole: dict[str, Callable[[], Rows]] = {
             "_listings": self._listings,
             "_prices": self._prices,
             "_promotions": self._promotions,
@@ -59,31 +78,44 @@ class Reader:
         }
         return whole[part.table]() if part.table in whole else self._orders(part)
 
-    def _listings(self) -> Rows:
-        running = (promotions.c.starts_at <= now()) & (promotions.c.ends_at > now())
-        query = (
-            select(products.c.id, *variants.c["id", "sku", "options"], products.c.details["tags"])
-            .add_columns(*products.c["title", "brand", "category", "status"], variants.c.for_sale)
-            .add_columns(variants.c.price, promotions.c.percent, _raw(variants.c.compare_at))
-            .add_columns(_raw(variants.c.cost), variants.c.stock)
-            .join_from(variants, products)
-            .outerjoin(promotions, (promotions.c.variant_id == variants.c.id) & running)
-            .where(LIVE)
-            .order_by(products.c.position, variants.c.position)
-        )
-        for product, id, sku, options, tags, title, *rest in self.connection.execute(query):
-            brand, category, status, for_sale, price, percent, compare_at, cost, stock = rest
-            # In an export, a price or a cost of zero is one that nobody entered.
-            paid = discounted(Money(price, self.settings.currency), percent).amount if price else None
-            amounts = [amount and millionths(amount) for amount in (price or None, paid)]
-            names = (product, id, sku.strip().removeprefix("'"), title, " / ".join(options.values()))
-            about = (brand, category, ", ".join(tags), status, for_sale)
-            yield "_listings", (*names, *about, *amounts, compare_at or None, cost or None, stock)
+    def of_products(self, table: str, ids: Iterable[str]) -> Rows:
+        """Their rows of `_listings` or `_prices`."""
+        for batch in batches(ids):
+            if table == "_listings":
+                yield from self._listings(products.c.id.in_(batch))
+            else:
+                theirs = select(variants.c.id).where(variants.c.product_id.in_(batch))
+                yield from self._prices(price_history.c.variant_id.in_(theirs))
 
-    def _prices(self) -> Rows:
+    def _listings(self, *narrowed: ColumnElement[bool]) -> Rows:
+        # In an export, a price or a cost of zero is one that nobody entered.
+        amounts = (func.nullif(_raw(column), 0) for column in variants.c["price", "compare_at", "cost"])
+        query = (
+            select(variants.c.sku, cast(variants.c.options, Text), products.c.details["tags"].as_string())
+            .add_columns(promotions.c.percent, *amounts, variants.c.stock, variants.c.for_sale, variants.c.id)
+            .add_columns(*products.c["id", "title", "brand", "category", "status", "position"])
+            .add_columns(variants.c.position)
+            .join_from(variants, products)
+            .outerjoin(promotions, (promotions.c.variant_id == variants.c.id) & running())
+            .where(LIVE, *narrowed)
+        )
+        for rows in self.connection.execute(query.execution_options(yield_per=2000)).partitions():
+            for sku, options, tags, percent, price, *rest in rows:
+                paid = self._discounted(price, percent) if price and percent else price
+                yield (
+                    "_listings",
+                    (sku.strip().removeprefix("'"), _label(options), _tags(tags), paid, price, *rest),
+                )
+
+    def _discounted(self, price: int, percent: Decimal) -> int:
+        listed = Money(Decimal(price).scaleb(-AMOUNT_DIGITS), self.settings.currency)
+        return millionths(discounted(listed, percent).amount)
+
+    def _prices(self, *narrowed: ColumnElement[bool]) -> Rows:
         query = select(price_history.c.variant_id, price_history.c.at, _raw(price_history.c.price))
-        for id, at, price in self.connection.execute(query.where(LIVE_PRICES)):
-            yield "_prices", (id, self._local(at), price or None)
+        local = lru_cache(1000)(self._local)  # an import gives many prices one time
+        for id, at, price in self.connection.execute(query.where(LIVE_PRICES, *narrowed)):
+            yield "_prices", (id, local(at), price or None)
 
     def _promotions(self) -> Rows:
         for row in self.connection.execute(select(promotions)):

@@ -72,6 +72,14 @@ def confine(seconds: float, more_bytes: int) -> None:
             resource.setrlimit(kind, (limit, limit))
 
 
+def forbid_writing() -> None:
+    """From here on, no byte can be written to a file. The answer goes to a pipe."""
+    if sys.platform != "win32":
+        import resource
+
+        resource.setrlimit(resource.RLIMIT_FSIZE, (0, 0))
+
+
 def _what_python_needs() -> dict[str, str]:
     paths = os.pathsep.join(str(Path(entry).absolute()) for entry in sys.path)
     return {"PYTHONPATH": paths, "SYSTEMROOT": os.environ.get("SYSTEMROOT", "")}

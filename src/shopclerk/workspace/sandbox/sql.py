@@ -1,4 +1,4 @@
-"""The process that runs one query. Its data is copied in, and all access is shut before the SQL runs."""
+"""The process that runs one query. Before the SQL runs, it is shut off from all but a copy of its data."""
 
 import base64
 import re
@@ -11,7 +11,7 @@ from shopclerk.errors import Refusal, ShopclerkError
 from shopclerk.workspace.sandbox import columns
 from shopclerk.workspace.sandbox.columns import quoted
 from shopclerk.workspace.sandbox.jobs import MB, Query
-from shopclerk.workspace.sandbox.process import Answer, confine, serve
+from shopclerk.workspace.sandbox.process import Answer, confine, forbid_writing, serve
 from shopclerk.workspace.sheets import LARGEST_CELL, write_sheet
 
 MOST_ROWS = 1_000_000
@@ -35,12 +35,14 @@ def answer(job: Query) -> Answer:
             "autoload_known_extensions": False,
             "allow_persistent_secrets": False,
             "python_enable_replacements": False,
+            "enable_external_file_cache": False,
         }
     )
     confine(job.seconds, job.memory_mb * MB + _HEADROOM)
     try:
         _check(db, job.source)
         _load(db, job, sheets)
+        forbid_writing()
         db.execute("SET enable_external_access = false; SET lock_configuration = true")
         return _run(db, job) | {"sheets": sheets}
     except (duckdb.OutOfMemoryException, MemoryError):
@@ -64,17 +66,24 @@ def _check(db: duckdb.DuckDBPyConnection, sql: str) -> None:
 def _load(db: duckdb.DuckDBPyConnection, job: Query, sheets: dict[str, str]) -> None:
     db.execute("SET TimeZone = ?", [job.zone])
     db.execute(columns.MACROS)
-    for name, parts in job.snapshot.tables.items():
-        paths = [f"{name}-{number}.parquet" for number in range(len(parts))]
-        for path, part in zip(paths, parts, strict=True):
-            Path(path).write_bytes(part)
-        db.execute(f"CREATE TABLE {name} AS FROM read_parquet(?)", [paths])
+    copies = [path for name, parts in job.snapshot.tables.items() for path in _link(db, name, parts)]
+    db.execute("SET allowed_paths = ?", [copies])
     for name, sql in job.snapshot.views.items():
         db.execute(f"CREATE VIEW {name} AS {sql}")
     for path, content in job.files.items():
         sheets[path] = columns.load_sheet(db, path, content)
     for alias, path in job.aliases.items():
         db.execute(f"CREATE VIEW {quoted(alias)} AS FROM {quoted(path)}")
+
+
+def _link(db: duckdb.DuckDBPyConnection, table: str, parts: Sequence[bytes]) -> list[str]:
+    """A large shop's table would not fit in memory, so it is read as needed, from this process's own copy."""
+    paths = [f"{table}-{number}.parquet" for number in range(len(parts))]
+    for path, part in zip(map(Path, paths), parts, strict=True):
+        path.write_bytes(part)
+        path.chmod(0o400)
+    db.execute(f"CREATE VIEW {table} AS FROM read_parquet({paths})")
+    return paths
 
 
 def _run(db: duckdb.DuckDBPyConnection, job: Query) -> Answer:
