@@ -4,7 +4,9 @@ import re
 
 import pytest
 
+from shopclerk.db.database import MOVED
 from shopclerk.identity import Principal
+from shopclerk.operations.moving import _refuse_writes
 from shopclerk.testing import say
 from shopclerk.web.portal.portal import PAGES
 from tests.portal.client import portal_of
@@ -119,3 +121,10 @@ async def test_staff_read_a_conversation_but_cannot_act_as_the_customer(stored_s
     assert "Sun Cap" in page.all(".checkout")[0] and page.all(".log button")
     assert not page.all(".log [href], .log [data-tool], .log button:not([disabled])")
     assert checkout["url"].split("=")[-1] not in page.response.text
+
+
+async def test_a_write_to_a_shop_that_has_moved_is_a_conflict_as_in_the_api(shop, approver):
+    with shop.database.writing() as connection:
+        _refuse_writes(connection)
+    page = await approver.post("/portal/staff", name="newcomer", role="viewer")
+    assert (page.status, page.problem) == (409, MOVED)

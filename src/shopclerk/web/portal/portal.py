@@ -11,7 +11,7 @@ from starlette.exceptions import HTTPException
 
 from shopclerk import merchant
 from shopclerk.cards.render import Renderer
-from shopclerk.errors import BadInput, BadToken, Forbidden, NotFound, ShopclerkError, TooFast
+from shopclerk.errors import BadInput, BadToken, Busy, Forbidden, NotFound, ShopclerkError, TooFast
 from shopclerk.reports import mail
 from shopclerk.shop import Shop
 from shopclerk.web.portal import (
@@ -67,7 +67,13 @@ _HEADERS = {
     "X-Content-Type-Options": "nosniff",
     "Cross-Origin-Opener-Policy": "same-origin",
 }
-_STATUS: dict[type[ShopclerkError], int] = {BadToken: 401, Forbidden: 403, NotFound: 404, TooFast: 429}
+_STATUS: dict[type[ShopclerkError], int] = {
+    BadToken: 401,
+    Forbidden: 403,
+    NotFound: 404,
+    Busy: 409,
+    TooFast: 429,
+}
 
 
 def add_portal(app: FastAPI, shop: Shop, rates: Rates) -> None:
