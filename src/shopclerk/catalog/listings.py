@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
 from typing import Literal
@@ -31,10 +31,12 @@ Problem = Literal[
 THIN_DESCRIPTION = 80  # bytes, as a Korean syllable says about as much as three letters
 
 _OWN = (variants.c.product_id == products.c.id) & (variants.c.edition == products.c.edition)
-
-
-def _a_variant(*conditions: ColumnElement[bool]) -> ColumnElement[bool]:
-    return select(variants.c.id).where(_OWN, *conditions).correlate(products).exists()
+_OF_A_VARIANT = {
+    "picture": variants.c.image != "",
+    "no_price": variants.c.price.is_(None) | (variants.c.price == Decimal(0)),
+    "no_cost": variants.c.cost.is_(None),
+    "below_cost": (variants.c.price > Decimal(0)) & (variants.c.price < variants.c.cost),
+}
 
 
 def _like(column: ColumnElement[str], text: str, around: str = "") -> ColumnElement[bool]:
@@ -43,18 +45,37 @@ def _like(column: ColumnElement[str], text: str, around: str = "") -> ColumnElem
 
 
 _REPEATED_TITLES = select(products.c.title).where(LIVE).group_by(products.c.title).having(func.count() > 1)
-PROBLEMS: dict[Problem, ColumnElement[bool]] = {
-    "thin_description": ByteLength(products.c.description) < THIN_DESCRIPTION,
-    "no_picture": products.c.details[("images", 0)].as_string().is_(None)
-    & ~_a_variant(variants.c.image != ""),
-    "no_category": products.c.category == "",
-    "no_brand": products.c.brand == "",
-    "no_specs": products.c.details["specs"].as_string() == "{}",
-    "no_price": _a_variant(variants.c.price.is_(None) | (variants.c.price == Decimal(0))),
-    "no_cost": _a_variant(variants.c.cost.is_(None)),
-    "below_cost": _a_variant(variants.c.price > Decimal(0), variants.c.price < variants.c.cost),
-    "same_title": products.c.title.in_(_REPEATED_TITLES.correlate(None)),
-}
+
+
+def _problems(a_variant_has: Callable[[str], ColumnElement[bool]]) -> dict[Problem, ColumnElement[bool]]:
+    return {
+        "thin_description": ByteLength(products.c.description) < THIN_DESCRIPTION,
+        "no_picture": products.c.details[("images", 0)].as_string().is_(None) & ~a_variant_has("picture"),
+        "no_category": products.c.category == "",
+        "no_brand": products.c.brand == "",
+        "no_specs": products.c.details["specs"].as_string() == "{}",
+        "no_price": a_variant_has("no_price"),
+        "no_cost": a_variant_has("no_cost"),
+        "below_cost": a_variant_has("below_cost"),
+        "same_title": products.c.title.in_(_REPEATED_TITLES.correlate(None)),
+    }
+
+
+PROBLEMS = _problems(
+    lambda name: select(variants.c.id).where(_OWN, _OF_A_VARIANT[name]).correlate(products).exists()
+)
+# For the whole catalog, one pass over the variants is quicker than four look-ups for each product.
+_FLAGS = (
+    select(*variants.c["product_id", "edition"])
+    .add_columns(*(func.max(case((has, 1))).label(name) for name, has in _OF_A_VARIANT.items()))
+    .where(or_(*_OF_A_VARIANT.values()))
+    .group_by(*variants.c["product_id", "edition"])
+    .subquery()
+)
+_FLAGGED = products.outerjoin(
+    _FLAGS, (_FLAGS.c.product_id == products.c.id) & (_FLAGS.c.edition == products.c.edition)
+)
+_FLAGGED_PROBLEMS = _problems(lambda name: _FLAGS.c[name].is_not(None))
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -133,9 +154,11 @@ class Listings:
 
     def audit(self, connection: Connection, selection: Selection) -> tuple[int, dict[Problem, int]]:
         """How many listings there are, and how many have each problem."""
-        counts = (func.count(case((condition, 1))) for condition in PROBLEMS.values())
+        narrow = selection.text or selection.category or selection.brand
+        source, problems = (products, PROBLEMS) if narrow else (_FLAGGED, _FLAGGED_PROBLEMS)
+        counts = (func.count(case((condition, 1))) for condition in problems.values())
         total, *each = connection.execute(
-            select(func.count(), *counts).select_from(products).where(*selection.conditions())
+            select(func.count(), *counts).select_from(source).where(*selection.conditions())
         ).one()
         return total, dict(zip(PROBLEMS, each, strict=True))
 

@@ -2,10 +2,11 @@
 
 import json
 from collections import defaultdict
-from collections.abc import Collection, Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Collection, Hashable, Iterator, Sequence
+from dataclasses import dataclass, field
 from datetime import date, datetime
 from decimal import Decimal
+from typing import Any, TypeVar
 
 from sqlalchemy import BigInteger, Connection, bindparam, cast, func, select, union_all
 
@@ -19,6 +20,8 @@ from shopclerk.sales.tally import DAY_SUMS, ITEM_SUMS, DaySums, Sums, Tally
 from shopclerk.sales.types import Window
 from shopclerk.settings import Settings
 
+T = TypeVar("T")
+
 
 @dataclass(frozen=True)
 class Books:
@@ -27,6 +30,14 @@ class Books:
     goods: Goods
     settings: Settings
     now: datetime  # in the shop's zone
+    _worked_out: dict[Hashable, Any] = field(default_factory=dict)
+
+    def once(self, key: Hashable, work: Callable[[], T]) -> T:
+        """For what several figures of a page need. It lasts as long as the snapshot. Don't change it."""
+        if key not in self._worked_out:
+            self._worked_out[key] = work()
+        found: T = self._worked_out[key]
+        return found
 
     def money(self, millionths: int | Decimal) -> Money:
         return Money(Decimal(millionths).scaleb(-AMOUNT_DIGITS), self.settings.currency)
@@ -62,6 +73,9 @@ class Books:
 
     def item_rows(self, period: Period) -> Sequence[Sequence[int]]:
         """Each item's id, followed by its `Sums`."""
+        return self.once(("item rows", period), lambda: self._item_rows(period))
+
+    def _item_rows(self, period: Period) -> Sequence[Sequence[int]]:
         columns = [item_sales.c[name] for name in ("item", *ITEM_SUMS)]
         first, last = _ordinals(period)
         parts = union_all(
@@ -88,7 +102,11 @@ class Books:
         """What the like period's last day took after this time of day, while today is under way."""
         if not (window.before and window.under_way):
             return Tally(())
-        day, zone = window.before.last, self.settings.zone
+        day = window.before.last
+        return self.once(("rest of", day), lambda: self._rest_of(day))
+
+    def _rest_of(self, day: date) -> Tally:
+        zone = self.settings.zone
         start = datetime.combine(day, self.now.time(), zone)
         tally, items = self.ledger.tally(self.connection, self.goods.items, start, midnight(day + DAY, zone))
         return tally if items is self.goods.items else Tally(())  # else an import is rewriting that day

@@ -41,7 +41,8 @@ def ranking(books: Books, window: Window, asked: Asked) -> Ranking:
     subject, chosen = books.goods.choose(books.connection, asked.scope)
     if not window.known or (asked.sort == "change" and not window.before):
         return Ranking(window=window, by=asked.by, metric=asked.metric, sort=asked.sort, subject=subject)
-    groups, others = _groups(books, window, asked, chosen)
+    alike = ("groups", window, asked.scope, asked.by, asked.metric == "orders")
+    groups, others = books.once(alike, lambda: _groups(books, window, asked, chosen))
     unpriced = sum(group.now.unpriced for group in groups)
     priceless = unpriced and asked.metric != "orders" and not any(group.now.sales for group in groups)
     metric: Metric = "units" if priceless else asked.metric
@@ -109,15 +110,15 @@ def _groups(
     """The groups, and the net sales of what is no product, now and before."""
     assert window.known
     goods, rest = books.goods.by_id, books.rest_of_day(window)
+    sides = books.once(("sides", window), lambda: _sides(books, window))
     keys = {
         id: good.key if asked.by == "product" else ("category", good.category)
         for id, good in enumerate(goods)
         if good.is_product and (chosen is None or id in chosen)
     }
-    before: Mapping[int, Sums] = books.items_before(window.before, rest) if window.before else {}
     groups: dict[Key, _Group] = {}
     others = [0, 0]
-    for side, items in enumerate((books.items(window.known), before)):
+    for side, items in enumerate(sides):
         for id, sums in items.items():
             if id not in keys:
                 others[side] += sums.net if chosen is None else 0
@@ -135,6 +136,12 @@ def _groups(
         for key, group in groups.items():
             group.now.orders, group.before.orders = now[key], earlier[key]
     return list(groups.values()), others
+
+
+def _sides(books: Books, window: Window) -> tuple[Mapping[int, Sums], Mapping[int, Sums]]:
+    assert window.known
+    before = books.items_before(window.before, books.rest_of_day(window)) if window.before else {}
+    return books.items(window.known), before
 
 
 def _orders(baskets: Iterable[list[int]], keys: Mapping[int, Key]) -> Counter[Key]:

@@ -16,6 +16,7 @@ from shopclerk.sales import figures, ranking, stock
 from shopclerk.sales.books import Books
 from shopclerk.sales.goods import Goods
 from shopclerk.sales.ledger import Ledger
+from shopclerk.sales.overview import Overview, overview
 from shopclerk.sales.periods import Against, Name, Period, Step
 from shopclerk.sales.shelf import Shelf
 from shopclerk.sales.types import (
@@ -34,6 +35,7 @@ from shopclerk.settings import Settings
 T = TypeVar("T")
 
 _WHOLE_SHOP = Scope()
+_ALERTS: tuple[StockView, ...] = ("out", "low", "slow")
 _SPARE = 1000  # products
 
 
@@ -100,6 +102,20 @@ class Sales:
         self, view: StockView, scope: Scope = _WHOLE_SHOP, *, limit: int = 10, offset: int = 0
     ) -> StockPage:
         return await self._reading(lambda books: stock.stock(books, view, scope, limit, max(offset, 0)))
+
+    async def stock_alerts(self, view: StockView, *, limit: int, offset: int) -> dict[StockView, StockPage]:
+        """A page of one view, and the totals of the others."""
+
+        def work(books: Books) -> dict[StockView, StockPage]:
+            pages = dict.fromkeys(_ALERTS, (0, 0)) | {view: (limit, max(offset, 0))}
+            return {name: stock.stock(books, name, _WHOLE_SHOP, *page) for name, page in pages.items()}
+
+        return await self._reading(work)
+
+    async def overview(self, when: Name | Period, metric: Metric, *, rows: int, alerts: int) -> Overview:
+        """All from one snapshot, whose items are summed once. `metric` is the series'."""
+        _check(metric)
+        return await self._reading(lambda books: overview(books, books.window(when), metric, rows, alerts))
 
     async def _reading(self, work: Callable[[Books], T]) -> T:
         return await asyncio.to_thread(self._read, work)

@@ -1,8 +1,11 @@
 """Stock against the pace of sales, over the whole catalog. Uncounted stock is never taken for zero."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from dataclasses import dataclass
+from decimal import Decimal
+from functools import partial
+from heapq import nsmallest
 from typing import NamedTuple
 
 from shopclerk.money import Money
@@ -37,11 +40,14 @@ class _Judged(NamedTuple):
 
 def stock(books: Books, view: StockView, scope: Scope, limit: int, offset: int) -> StockPage:
     settings = books.settings.sales
-    recent, longer = _pace(books, settings.pace_days), _pace(books, settings.slow_days)
+    recent, longer = (
+        books.once(("pace", days), partial(_pace, books, days))
+        for days in (settings.pace_days, settings.slow_days)
+    )
     pace = (longer if view == "slow" else recent) if longer and longer.units else None
     limit_days = settings.slow_cover_days if view == "slow" else settings.low_cover_days
     found = shortlist.choose(books, view, scope, offset + limit, has_pace=pace is not None)
-    judged = _keep(view, (_judge(variant, pace) for variant in found.variants), limit_days)
+    judged = _keep(view, found.variants, pace, limit_days)
 
     def row(variant: Stocked, sold: int | None, cover: int | None) -> StockRow:
         restock = value = None
@@ -62,7 +68,7 @@ def stock(books: Books, view: StockView, scope: Scope, limit: int, offset: int) 
     return StockPage(
         view=view,
         subject=found.subject,
-        rows=tuple(row(*each) for each in judged[offset : offset + limit]),
+        rows=tuple(row(*each) for each in _in_order(view, judged, offset + limit)[offset:]),
         total=len(judged) + found.more,
         offset=offset,
         pace=pace.period if pace else None,
@@ -79,10 +85,10 @@ def _pace(books: Books, days: int) -> _Pace | None:
     if not data or not (period := Period.ending(min(data.last, books.now.date()), days).within(data)):
         return None
     pace = _Pace(period, Counter(), set())
-    for id, sums in books.items(period).items():
+    for id, _, _, units, _ in books.item_rows(period):
         good = books.goods.by_id[id]
         if good.variant_id:
-            pace.units[good.variant_id] += sums.units
+            pace.units[good.variant_id] += units
         elif good.product_id:
             pace.unsure.add(good.product_id)
     return pace
@@ -95,26 +101,34 @@ def _judge(variant: Stocked, pace: _Pace | None) -> _Judged:
     return _Judged(variant, sold, max(variant.stock, 0) * pace.period.days // sold)
 
 
-def _keep(view: StockView, judged: Iterable[_Judged], limit_days: int) -> list[_Judged]:
-    """Those that belong in the view, the most pressing first."""
-
-    def cover(each: _Judged) -> int:
-        return _NEVER if each.cover is None else each.cover
-
-    def in_stock(each: _Judged) -> bool:
-        return each.variant.stock is not None and each.variant.stock > 0
-
-    belongs: dict[StockView, Callable[[_Judged], bool]] = {
-        "out": lambda each: each.variant.stock is not None and not in_stock(each),
-        "low": lambda each: in_stock(each) and cover(each) < limit_days,
-        "slow": lambda each: in_stock(each) and each.sold is not None and cover(each) > limit_days,
-        "all": lambda each: True,
-    }
-    kept = sorted(
-        filter(belongs[view], judged), key=lambda each: (each.variant.title, each.variant.variant_id)
-    )
+def _keep(view: StockView, variants: Iterable[Stocked], pace: _Pace | None, limit_days: int) -> list[_Judged]:
+    """Those that belong in the view."""
+    if view != "all":
+        variants = (v for v in variants if v.stock is not None and (v.stock <= 0) == (view == "out"))
+    judged = (_judge(variant, pace) for variant in variants)
+    if view == "low":
+        return [each for each in judged if _cover(each) < limit_days]
     if view == "slow":
-        return sorted(
-            kept, key=lambda each: (-(each.variant.stock or 0) * (each.variant.cost or 0), -cover(each))
-        )
-    return sorted(kept, key=lambda each: (cover(each), -(each.sold or 0)))
+        return [each for each in judged if each.sold is not None and _cover(each) > limit_days]
+    return list(judged)
+
+
+def _in_order(view: StockView, judged: Iterable[_Judged], count: int) -> list[_Judged]:
+    """The most pressing, first."""
+
+    def rank(each: _Judged) -> tuple[Decimal | int, int, str, str]:
+        variant = each.variant
+        if view == "slow":
+            return (
+                -(variant.stock or 0) * (variant.cost or 0),
+                -_cover(each),
+                variant.title,
+                variant.variant_id,
+            )
+        return _cover(each), -(each.sold or 0), variant.title, variant.variant_id
+
+    return nsmallest(count, judged, rank)
+
+
+def _cover(each: _Judged) -> int:
+    return _NEVER if each.cover is None else each.cover

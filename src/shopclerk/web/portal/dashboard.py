@@ -27,34 +27,25 @@ async def show(visit: Viewer, period: Name | Literal[""] = "", metric: Metric = 
         when = period or await _dates(visit)
     except (Refusal, BadInput) as error:
         visit, when = visit.refused(error), "last_30_days"
-    shop, sales = visit.shop, visit.shop.sales
-    summary = await sales.summary(when)
-    series, products, categories, moved = await asyncio.gather(
-        sales.series(when, metric=metric),
-        sales.ranking(when, limit=_ROWS),
-        sales.ranking(when, by="category", limit=_ROWS),
-        sales.ranking(when, sort="change", limit=_ROWS),
-    )
-    (pending, reviews), out, low, (missed, misses) = await asyncio.gather(
+    shop = visit.shop
+    sales, (pending, reviews), (missed, misses) = await asyncio.gather(
+        shop.sales.overview(when, metric, rows=_ROWS, alerts=3),
         shop.proposals.find(visit.principal, statuses=["pending"], limit=_ROWS),
-        sales.stock("out", limit=3),
-        sales.stock("low", limit=3),
         shop.demand.most_missed(_DEMAND_DAYS, _ROWS),
     )
-    rankings = (products, categories, *([moved] if summary.before else []))
     return await visit.show(
         "dashboard.html",
         period=when if isinstance(when, str) else "",
-        dates=summary.window.known if isinstance(when, str) else when,
+        dates=sales.summary.window.known if isinstance(when, str) else when,
         metric=metric,
-        figures=FiguresCard(summary=summary),
-        chart=ChartCard(series=series),
-        rankings=[RankingCard(ranking=ranking) for ranking in rankings],
+        figures=FiguresCard(summary=sales.summary),
+        chart=ChartCard(series=sales.series),
+        rankings=[RankingCard(ranking=ranking) for ranking in sales.rankings],
         sync_problem=shop.platform.sync and (await shop.platform.sync.state()).problem,
         pending=pending,
         waiting=cards(visit, reviews),
-        out=out,
-        low=low,
+        out=sales.out,
+        low=sales.low,
         demand=DemandCard(days=_DEMAND_DAYS, total=missed, misses=tuple(misses)),
     )
 

@@ -1,6 +1,6 @@
 """Stock alerts, from which to propose one restock for many variants."""
 
-from typing import Literal, get_args
+from typing import Literal
 
 from fastapi import APIRouter, Response
 
@@ -22,17 +22,13 @@ View = Literal["out", "low", "slow"]
 @routes.get("")
 async def index(visit: Viewer, view: View = "out", page: PageNumber = 1) -> Response:
     shop = visit.shop
-    found = await shop.sales.stock(view, limit=_SIZE, offset=(page - 1) * _SIZE)
-    counts = {
-        name: found.total if name == view else (await shop.sales.stock(name, limit=0)).total
-        for name in get_args(View)
-    }
+    found = await shop.sales.stock_alerts(view, limit=_SIZE, offset=(page - 1) * _SIZE)
     _, reviews = await shop.proposals.find(visit.principal, statuses=OPEN, limit=None)
     restocks = (review.proposal for review in reviews if review.proposal.kind == RESTOCK)
     return await visit.show(
         "stock.html",
-        card=StockCard(page=found),
-        counts=counts,
+        card=StockCard(page=found[view]),
+        counts={name: each.total for name, each in found.items()},
         proposed={line.key: proposal.id for proposal in restocks for line in proposal.lines},
         page=page,
         size=_SIZE,
