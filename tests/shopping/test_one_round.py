@@ -5,7 +5,7 @@ import re
 from itertools import pairwise
 
 from shopclerk.engine.context import Page
-from shopclerk.testing import Hold, call, extends, say
+from shopclerk.testing import Call, Hold, Reply, call, extends, say
 from tests.support.shop import ONE, Answer, calls, change, handle, set_quantity, usd, visit
 
 
@@ -97,6 +97,40 @@ async def test_cards_appear_while_the_arguments_still_stream(guest):
         if event.name == "card":
             hold.release()  # the stream can't end until a card has come
     assert len(Answer(events).titles) == 2
+
+
+async def test_an_order_appears_before_the_message_about_it_is_finished(shop):
+    customer, hold, events = await visit(shop, ONE), Hold(after_chars=40), []
+    words = {"message": "It is on its way to you. The card has its tracking number.", "done": True}
+    customer.api.script = [
+        lambda r: call("show_order", id=handle(r, "shipped", "o"), **words).but(hold=hold, chunk_size=4)
+    ]
+    async for event in customer.conversation.send("where is my order"):
+        events.append(event)
+        if event.name == "card":
+            hold.release()
+    answer = Answer(events)
+    assert (answer.kinds, answer.text, answer.done["rounds"]) == (["order"], words["message"], 1)
+
+
+async def test_a_filter_that_is_written_after_the_message_takes_back_the_cards_shown_without_it(guest):
+    late = {
+        "query": "hat",
+        "show": True,
+        "message": "These. ",
+        "sort": "price_high",
+        "limit": 1,
+        "done": True,
+    }
+    answer = await guest.ask("a hat", Reply("Looking. ", (Call("search_products", late),), chunk_size=4))
+    assert sum(event.name == "card" for event in answer.everything) > len(answer.kinds)
+    assert (len(answer.titles), answer.text.split(), answer.done["rounds"]) == (1, ["Looking.", "These."], 1)
+
+
+async def test_the_message_of_a_search_that_found_nothing_is_never_shown(guest):
+    search = call("search_products", query="zeppelin", show=True, message="Found it. Here it is.", done=True)
+    answer = await guest.ask("a zeppelin", search.but(chunk_size=4), say("We have none."))
+    assert [event.data["text"] for event in answer.everything if event.name == "delta"] == ["We have none."]
 
 
 async def test_a_policy_appears_before_the_message_about_it_is_finished(guest):

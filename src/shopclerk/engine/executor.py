@@ -50,24 +50,29 @@ class Executor(Generic[Deps]):
     seconds: float
     before_write: Callable[[], Awaitable[None]] | None = None  # raises if the caller may no longer write
 
-    async def run_all(self, calls: Sequence[tuple[str, Mapping[str, Any] | None]]) -> list[Ran]:
+    async def run_all(
+        self, calls: Sequence[tuple[str, Mapping[str, Any] | None, Result | None]]
+    ) -> list[Ran]:
         """Reads run together; a write waits for all before it, and all after it wait for the write."""
         ran: list[Ran] = []
-        for writes, group in groupby(calls[:MAX_CALLS], key=lambda call: self.writes(call[0])):
-            if writes:
+        for writes, some in groupby(calls[:MAX_CALLS], key=lambda call: self.writes(call[0])):
+            if len(group := list(some)) == 1 or writes:
                 ran += [await self.run(*call) for call in group]
             else:
                 ran += await asyncio.gather(*(self.run(*call) for call in group))
         too_many = Refusal("Not run: at most {limit} calls at a time.", limit=MAX_CALLS)
         return ran + [Ran.refused(too_many)] * (len(calls) - len(ran))
 
-    async def run(self, name: str, arguments: Mapping[str, Any] | None) -> Ran:
+    async def run(self, name: str, arguments: Mapping[str, Any] | None, known: Result | None = None) -> Ran:
+        """`known` is what the tool gave for these arguments while their `Closing` was being written."""
         try:
             tool = self.agent.tool(name, by_button=self.ctx.by_button)
             if tool is None:
                 raise Refusal("There is no such tool.", hint="Use only the tools that you were given.")
             with tool_span(tool.spec.name):
                 values, closing = self._validate(tool, arguments)
+                if known:
+                    return Ran(known, closing)
                 if tool.effect.writes and self.before_write:
                     await self.before_write()
                 result = await self._call(tool, values)

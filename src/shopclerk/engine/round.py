@@ -12,6 +12,7 @@ from shopclerk.engine.executor import MAX_CALLS, Executor, Ran
 from shopclerk.engine.fence import inert, turn_note
 from shopclerk.engine.model import CallChunk, Reply, TextChunk
 from shopclerk.engine.speaker import Speaker
+from shopclerk.engine.tools import WHOLE, Closing, Result
 from shopclerk.engine.transcript import Call, Outcome, Part, Text
 from shopclerk.errors import Refusal
 
@@ -28,6 +29,10 @@ class _Streamed:
     items: int = 0
     cards: list[Card] = field(default_factory=list)
     broken: bool = False
+    early: tuple[dict[str, Any], Result] | None = None  # the arguments that it has run on, and its result
+
+    def is_outdated_by(self, call: Call) -> bool:
+        return self.early is not None and self.early[0] != _own(call.parsed() or {})
 
 
 class Round(Generic[Deps]):
@@ -70,7 +75,11 @@ class Round(Generic[Deps]):
         calls = reply.message.calls
         if reply.stop == "finished":
             await self._text.flush()
-            ran = await self._executor.run_all([(call.name, call.parsed()) for call in calls])
+            if any(
+                self._streamed[call.id].is_outdated_by(call) for call in calls if call.id in self._streamed
+            ):
+                await self._begin_again()
+            ran = await self._executor.run_all([(c.name, c.parsed(), self._known(c)) for c in calls])
         else:
             ran = [Ran.refused(_CUT_OFF)] * len(calls)
         pairs = list(zip(calls, ran, strict=True))
@@ -98,25 +107,48 @@ class Round(Generic[Deps]):
         outcomes = [Outcome(call.id, one.result.text, one.error is not None) for call, one in pairs]
         return (*outcomes, Text(turn_note(notes))) if notes else tuple(outcomes)
 
-    async def _preview(self, call: _Streamed, name: str, listed: str) -> None:
+    async def _preview(self, call: _Streamed, name: str, streams: str) -> None:
         try:
             so_far: Any = from_json(call.arguments, allow_partial="trailing-strings")
         except ValueError:
             return
         if not isinstance(so_far, dict):
             return
-        if isinstance(items := so_far.get(listed), list):
+        if streams == WHOLE and "message" in so_far and not call.early:
+            await self._run_early(call, name, _own(so_far))
+        elif isinstance(items := so_far.get(streams), list):
             # An item is whole once something follows it.
-            whole = items[:-1] if next(reversed(so_far)) == listed else items
-            for item in whole[call.items :]:
-                ran = await self._executor.run(name, {listed: [item]})
-                call.items += 1
-                call.broken = ran.error is not None or call.items > MAX_CALLS
-                if call.broken:
-                    return
-                await self._show_cards(call, ran)
-        if isinstance(message := so_far.get("message"), str):
+            await self._run_items(
+                call, name, streams, items[:-1] if next(reversed(so_far)) == streams else items
+            )
+        if not call.broken and isinstance(message := so_far.get("message"), str):
             await _catch_up(call.speaker, message)
+
+    async def _run_items(self, call: _Streamed, name: str, listed: str, whole: list[Any]) -> None:
+        for item in whole[call.items :]:
+            ran = await self._executor.run(name, {listed: [item]})
+            call.items += 1
+            call.broken = ran.error is not None or call.items > MAX_CALLS
+            if call.broken:
+                return
+            await self._show_cards(call, ran)
+
+    async def _run_early(self, call: _Streamed, name: str, arguments: dict[str, Any]) -> None:
+        ran = await self._executor.run(name, arguments)
+        call.early = None if ran.error else (arguments, ran.result)
+        call.broken = not ran.result.complete or bool(ran.result.copy)  # then its message may not be shown
+        await self._show_cards(call, ran)
+
+    def _known(self, call: Call) -> Result | None:
+        streamed = self._streamed.get(call.id)
+        return streamed.early[1] if streamed and streamed.early else None
+
+    async def _begin_again(self) -> None:
+        """An argument came after a message, so the cards that were shown are not those asked for."""
+        await self.take_back()
+        heard, self._text = self._text.heard, self._speaker()
+        await self._text.feed(heard)
+        await self._text.flush()
 
     def _belies_the_words(self, call: Call, ran: Ran) -> bool:
         """Whether words that were written before this call ran may now be untrue."""
@@ -162,6 +194,10 @@ class Round(Generic[Deps]):
         self._has_shown = True
         self.answered |= isinstance(item, Card) or item.name == "delta"
         await self._emit_directly(item)
+
+
+def _own(arguments: dict[str, Any]) -> dict[str, Any]:
+    return {name: value for name, value in arguments.items() if name not in Closing.model_fields}
 
 
 def _held_back(ran: list[Ran]) -> str:

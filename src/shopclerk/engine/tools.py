@@ -38,6 +38,8 @@ class Result:
     done: bool = False  # ends the turn whatever the model passed
 
 
+WHOLE = "*"  # for `streams`: the tool runs, and its cards show, as soon as its message begins
+
 Words = Annotated[str, Field(max_length=300), AfterValidator(one_line)]
 
 
@@ -70,7 +72,7 @@ class Tool:
     effect: Effect
     arguments: type[Arguments]
     spec: ToolSpec
-    streams: str  # a list argument whose items can each be shown alone, or "message"
+    streams: str  # a list argument whose items can each be shown alone, "message", or WHOLE
     seconds: float | None = None  # its own deadline, for long work
     cacheable: bool = True  # whether a turn that called it may be played again to another guest
 

@@ -10,7 +10,7 @@ from shopclerk.cards.card import Button
 from shopclerk.carts.cart import Cart, Item
 from shopclerk.carts.limits import Lines, most
 from shopclerk.catalog.query import Hit
-from shopclerk.engine.tools import Arguments, Effect, Options, Result, tool
+from shopclerk.engine.tools import WHOLE, Arguments, Effect, Options, Result, tool
 from shopclerk.errors import Refusal
 from shopclerk.shopping.cards import (
     CartCard,
@@ -55,7 +55,7 @@ async def add_all(ctx: Visit, lines: CartLines) -> Result:
     return await _change(ctx, lines, add=True)
 
 
-@tool(Effect.PRESENTS)
+@tool(Effect.PRESENTS, streams=WHOLE)
 async def show_cart(ctx: Visit) -> Result:
     """Show the cart."""
     cart = await ctx.deps.carts.current(ctx.owner)

@@ -8,7 +8,7 @@ from pydantic import Field
 
 from shopclerk.cards.card import Button
 from shopclerk.engine.fence import fence
-from shopclerk.engine.tools import Effect, Result, Words, tool
+from shopclerk.engine.tools import WHOLE, Effect, Result, Words, tool
 from shopclerk.errors import Refusal
 from shopclerk.identity import GUEST
 from shopclerk.orders.types import Order, OrderLine
@@ -20,7 +20,7 @@ from shopclerk.shopping.store import ORDER, VARIANT, OrderId, Visit, asker
 _PAGE = 5
 
 
-@tool(Effect.PRESENTS)
+@tool(Effect.PRESENTS, streams=WHOLE)
 async def find_orders(
     ctx: Visit,
     query: Annotated[Words, Field(description="An order number or an item's name")] = "",
@@ -45,7 +45,7 @@ async def find_orders(
     return Result(f"Shown:\n{lines}", [listing, *sign_in], copy=copy)
 
 
-@tool(Effect.PRESENTS)
+@tool(Effect.PRESENTS, streams=WHOLE)
 async def show_order(ctx: Visit, id: OrderId) -> Result:
     """Show one order: status, tracking, items, amounts, and buttons to change it or buy again."""
     copy = await _refresh(ctx, id.key)

@@ -9,7 +9,7 @@ from shopclerk.catalog.query import Hit
 from shopclerk.catalog.types import Product
 from shopclerk.engine.fence import fence, inert
 from shopclerk.engine.handles import Ref
-from shopclerk.engine.tools import Arguments, Effect, Options, Result, Words, tool
+from shopclerk.engine.tools import WHOLE, Arguments, Effect, Options, Result, Words, tool
 from shopclerk.shopping.cards import ComparisonCard, DetailCard
 from shopclerk.shopping.evidence import objection_to
 from shopclerk.shopping.offers import offer, product_card, reference
@@ -52,7 +52,7 @@ async def present_products(
     return Result(" ".join(["Shown, in that order.", *problems]), cards)
 
 
-@tool(Effect.PRESENTS)
+@tool(Effect.PRESENTS, streams=WHOLE)
 async def get_product(
     ctx: Visit,
     id: ItemId,
@@ -75,7 +75,7 @@ async def view_product(ctx: Visit, product: Annotated[str, Field(max_length=500)
     return _detail(ctx, pick(ctx, await find_items(ctx, [ref]), ref), ())
 
 
-@tool(Effect.PRESENTS)
+@tool(Effect.PRESENTS, streams=WHOLE)
 async def compare_products(
     ctx: Visit, ids: Annotated[list[ItemId], Field(min_length=2, max_length=4)], specs: Topics = ()
 ) -> Result:

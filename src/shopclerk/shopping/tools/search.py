@@ -8,7 +8,7 @@ from pydantic import Field
 from shopclerk.cards.card import Button, Card, to_json
 from shopclerk.catalog.query import Query, Results, Sort
 from shopclerk.engine.fence import counted, fence
-from shopclerk.engine.tools import Amount, Effect, Options, Result, Words, tool
+from shopclerk.engine.tools import WHOLE, Amount, Effect, Options, Result, Words, tool
 from shopclerk.shopping.cards import MenuCard, ResultsCard
 from shopclerk.shopping.offers import product_card
 from shopclerk.shopping.records import product_lines
@@ -18,7 +18,7 @@ _SORTS: tuple[Sort, ...] = ("relevance", "price_low", "price_high")
 _MENU_CATEGORIES = 24
 
 
-@tool(Effect.PRESENTS)
+@tool(Effect.PRESENTS, streams=WHOLE)
 async def search_products(
     ctx: Visit,
     query: Annotated[
