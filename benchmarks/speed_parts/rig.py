@@ -6,6 +6,7 @@ import shutil
 import socket
 import subprocess
 import sys
+import time
 from collections.abc import AsyncIterator, Iterable, Sequence
 from contextlib import asynccontextmanager, suppress
 from dataclasses import dataclass
@@ -38,8 +39,8 @@ class Server:
 
     @property
     def cpu_seconds(self) -> float:
-        """User and system time, of all its threads."""
-        return sum(self.process.cpu_times()[:2])
+        """User and system time, of all its threads. /proc would give it only in steps of 10 ms."""
+        return time.clock_gettime(~self.process.pid << 3 | 2)  # the id that clock_getcpuclockid(3) gives
 
 
 @dataclass

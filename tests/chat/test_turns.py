@@ -193,11 +193,11 @@ async def test_a_stream_resumes_from_any_event_while_it_runs_and_from_another_wo
     hold.release()
     events = (await whole).everything
     assert "reset" in [event.name for event in events]
-    assert [event async for event in live] == events[3:]
+    assert [event async for batch in live for event in batch] == events[3:]
 
     other = await elsewhere(guest, open_shop())
     for had in range(1, len(events) + 1):
-        rest = [event async for event in await other.conversation.begin("hello", client_id="a", after=had)]
+        [rest] = [batch async for batch in await other.conversation.begin("hello", client_id="a", after=had)]
         assert Answer(events[:had] + rest).text == "Looking.\n\nOne. Two. Three. Four."
         assert (rest[-1].name, rest[-1].number) == ("done", len(events))
     assert len(guest.api.requests) == 3

@@ -57,13 +57,14 @@ class Conversation(Generic[Deps]):
 
     async def send(self, text: str, *, client_id: str = "", page: Page | None = None) -> AsyncIterator[Event]:
         """The events of the answer, ending with `done`."""
-        async for event in await self.begin(text, client_id=client_id, page=page):
-            yield event
+        async for events in await self.begin(text, client_id=client_id, page=page):
+            for event in events:
+                yield event
 
     async def begin(
         self, text: str, *, client_id: str = "", page: Page | None = None, client: str = "", after: int = 0
-    ) -> AsyncIterator[Event]:
-        """Like `send`, but the message is stored, or refused, by the time this returns.
+    ) -> AsyncIterator[list[Event]]:
+        """Like `send`, in batches, and the message is stored or refused by the time this returns.
 
         A client that lost the stream sends the same `client_id`, and the number of the last event it had.
         """
@@ -128,9 +129,9 @@ class Conversation(Generic[Deps]):
     async def _press(self, tool: str, args: Mapping[str, Any], client_id: str, client: str) -> list[Event]:
         if begun := await self.wiring.database.jot(store.begin, self.session, client_id, None, ""):
             return await buttons.click(self.wiring, self.session, begun.number, tool, args, client)
-        return [event async for event in self._replay(client_id) if event.name != "done"]
+        return [event async for events in self._replay(client_id) for event in events[:-1]]  # all but `done`
 
-    async def _replay(self, client_id: str, after: int = 0) -> AsyncIterator[Event]:
+    async def _replay(self, client_id: str, after: int = 0) -> AsyncIterator[list[Event]]:
         """What a client id came to the first time. Waits if another worker is still at it."""
         while True:
             [entry] = await self.wiring.database.read(store.read_entries, self.id, 1, client_id)
@@ -146,8 +147,8 @@ class Conversation(Generic[Deps]):
             shown = sorted(
                 (s for s in rest if s.get("number", inf) > after), key=lambda s: s.get("number", 0)
             )
-        for stored in (*shown, Event("status", status).to_json(), ending):
-            yield Event(stored["event"], stored["data"], stored.get("number", 0))
+        shown += [Event("status", status).to_json(), ending]
+        yield [Event(stored["event"], stored["data"], stored.get("number", 0)) for stored in shown]
 
     def _shown(self, entry: store.Entry) -> list[dict[str, Any]]:
         if entry.shown is not None:

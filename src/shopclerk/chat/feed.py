@@ -15,16 +15,15 @@ class Feed:
         self._events.append(Event(event.name, event.data, len(self._events) + 1))
         self._grew.set()
 
-    async def follow(self, after: int = 0) -> AsyncIterator[Event]:
-        """Those numbered above `after`, and `done` in any case."""
+    async def follow(self, after: int = 0) -> AsyncIterator[list[Event]]:
+        """Those numbered above `after`, and `done` in any case. Those that are ready come together."""
         position = 0
         while True:
             while position == len(self._events):
                 self._grew.clear()
                 await self._grew.wait()
-            event = self._events[position]
-            position += 1
-            if position > after or event.name == "done":
-                yield event
-            if event.name == "done":
+            ready, position = self._events[position:], len(self._events)
+            if wanted := [event for event in ready if event.number > after or event.name == "done"]:
+                yield wanted
+            if ready[-1].name == "done":
                 return

@@ -42,6 +42,8 @@ _DOUBT = re.compile(
 
 
 def has_assurance(sentence: str) -> bool:
+    if not (_free_of(sentence) or _SAFE.search(sentence)):  # quicker than reading each clause for doubt
+        return False
     return any(_free_of(clause) or _SAFE.search(clause) for clause in _asserted(sentence))
 
 

@@ -12,9 +12,12 @@ _LINK = re.compile(
     rf"(?:[a-z]{{2,24}}|(?i:{_COMMON_ENDINGS}))(?![A-Za-z0-9])(?:[/:?@]{_TAIL}+)?"
     rf"|\b\d{{1,3}}(?:\.\d{{1,3}}){{3}}\b(?:[/:]{_TAIL}+)?"
 )
+_MAY_BE_A_LINK = re.compile(r"[.:]\S")  # each of those has this in it, and few sentences do
 
 
 def find_links(text: str) -> list[str]:
+    if not _MAY_BE_A_LINK.search(text):
+        return []
     return [match[0].rstrip(".,;:!?/*").lower() for match in _LINK.finditer(text)]
 
 

@@ -58,7 +58,7 @@ def _take_lock(driver: sqlite3.Connection, writes: bool) -> None:
     """Once it has that, no later statement can find the database busy."""
     driver.execute("BEGIN IMMEDIATE" if writes else "BEGIN")
     try:
-        driver.execute("PRAGMA schema_version")  # a reader takes its lock at its first read
+        driver.execute("SELECT 1 FROM sqlite_master LIMIT 0")  # a reader takes its lock at its first read
     except sqlite3.Error:
         driver.rollback()
         raise

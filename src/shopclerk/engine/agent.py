@@ -85,5 +85,9 @@ class Agent(Generic[Deps]):
         return sha256(json.dumps(sent).encode()).hexdigest()[:16]
 
     def tool(self, name: str, *, by_button: bool = False) -> Tool | None:
-        reachable = (*self.tools, *self.buttons) if by_button else self.tools
-        return next((tool for tool in reachable if tool.spec.name == name), None)
+        return self._named.get((name, False)) or self._named.get((name, by_button))
+
+    @cached_property
+    def _named(self) -> dict[tuple[str, bool], Tool]:
+        kinds = {False: self.tools, True: self.buttons}
+        return {(tool.spec.name, is_button): tool for is_button, tools in kinds.items() for tool in tools}

@@ -1,8 +1,8 @@
 """Rule 2: only handles reach a backend, and a handle means something in one conversation only."""
 
-import hmac
 from collections.abc import Mapping
 from dataclasses import dataclass
+from hashlib import blake2s
 from typing import Any
 
 from pydantic import GetCoreSchemaHandler, ValidationInfo
@@ -30,12 +30,12 @@ class Handles:
 
     def issue(self, kind: str, key: str) -> str:
         ref = Ref(kind, key)
-        if ref not in self._handles:
-            handle = self._name(ref)
-            self._handles[ref] = handle
+        if handle := self._handles.get(ref):
+            self.resolve(handle)
+        else:
+            handle = self._handles[ref] = self._name(ref)
             self._refs[handle] = self.unsaved[handle] = ref
-        self.resolve(self._handles[ref])
-        return self._handles[ref]
+        return handle
 
     def resolve(self, handle: str) -> Ref | None:
         if (ref := self._refs.pop(handle, None)) is not None:
@@ -57,7 +57,7 @@ class Handles:
 
     def _name(self, ref: Ref) -> str:
         # Derived and not drawn, so that a turn and a button, even on two workers, name a record alike.
-        digest = hmac.digest(self._salt, f"{ref.kind}:{ref.key}".encode(), "sha256")
+        digest = blake2s(f"{ref.kind}:{ref.key}".encode(), key=self._salt).digest()
         letters = digest.translate(_LETTERS).decode()
         names = (f"{ref.kind}_{letters[:length]}" for length in range(_SHORTEST, len(letters)))
         return next(name for name in names if name not in self._refs)

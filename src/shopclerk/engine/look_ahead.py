@@ -30,23 +30,16 @@ Lookup = Callable[[Context[Deps], str], Awaitable[Sequence[Section]]]
 async def look_ahead(
     lookups: Sequence[Lookup[Deps]], ctx: Context[Deps], text: str, seconds: float
 ) -> list[str]:
-    async def attempt(lookup: Lookup[Deps]) -> Sequence[Section]:
-        deadline, what = asyncio.timeout(seconds), lookup.__name__.replace("_", " ")
-        try:
-            async with deadline:
-                return await lookup(ctx, text)
-        except Exception:
-            if deadline.expired():
-                log.warning("The look-ahead for %s took over %g s, and was left out", what, seconds)
-            else:
-                log.warning("The look-ahead for %s failed", what, exc_info=True)
-            return [Section(f"Could not look up {what}; use a tool if you need it.")]
-
+    if not lookups:
+        return []
+    tasks = [asyncio.ensure_future(lookup(ctx, text)) for lookup in lookups]
     try:
-        found = await asyncio.gather(*map(attempt, lookups))
+        await asyncio.wait(tasks, timeout=seconds)
+        found = [_found(lookup, task, seconds) for lookup, task in zip(lookups, tasks, strict=True)]
     finally:
-        while ctx.shared:
-            ctx.shared.popitem()[1].cancel()
+        for task in (*tasks, *ctx.shared.values()):
+            task.cancel()
+        ctx.shared.clear()
     return [part for sections in found for section in sections if (part := _write(section, ctx.told))]
 
 
@@ -56,6 +49,19 @@ async def once(ctx: Context[Deps], name: str, read: Callable[[], Awaitable[T]]) 
         ctx.shared[name] = asyncio.ensure_future(read())
     result: T = await asyncio.shield(ctx.shared[name])  # one lookup's deadline must not cancel it for all
     return result
+
+
+def _found(
+    lookup: Lookup[Deps], task: asyncio.Future[Sequence[Section]], seconds: float
+) -> Sequence[Section]:
+    what = lookup.__name__.replace("_", " ")
+    if not task.done():
+        log.warning("The look-ahead for %s took over %g s, and was left out", what, seconds)
+    elif error := task.exception():
+        log.warning("The look-ahead for %s failed", what, exc_info=error)
+    else:
+        return task.result()
+    return [Section(f"Could not look up {what}; use a tool if you need it.")]
 
 
 def _write(section: Section, told: dict[str, str]) -> str:

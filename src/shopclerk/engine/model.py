@@ -3,7 +3,10 @@
 from collections.abc import AsyncGenerator, Awaitable, Callable, Sequence
 from contextlib import AsyncExitStack, aclosing
 from dataclasses import asdict, dataclass
+from functools import cached_property
 from typing import Any, Literal, Protocol
+
+from pydantic_core import to_json
 
 from shopclerk.engine.transcript import Message
 from shopclerk.errors import ShopclerkError
@@ -12,12 +15,17 @@ from shopclerk.tracing import chat_span, note_reply
 Purpose = Literal["shopping", "merchant", "analyst", "memory", "files"]  # each can have its own model
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class ToolSpec:
     name: str
     description: str
     schema: dict[str, Any]
     streams: bool  # its arguments are wanted as they are written
+
+    @cached_property
+    def size(self) -> int:
+        """In bytes, as JSON."""
+        return len(to_json([self.name, self.description, self.schema]))
 
 
 @dataclass(frozen=True, slots=True)

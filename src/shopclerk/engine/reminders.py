@@ -51,10 +51,14 @@ def _has_failure(message: Message) -> bool:
     return any(isinstance(part, Outcome) and part.failed for part in message.parts)
 
 
+def _todo_calls(message: Message) -> set[str]:
+    return {call.id for call in message.calls if call.name == set_todos.spec.name}
+
+
 def _open_todos(messages: Sequence[Message]) -> list[str]:
     for at in reversed(range(len(messages) - 1)):
-        ids = {call.id for call in messages[at].calls if call.name == set_todos.spec.name}
-        for part in reversed(messages[at + 1].parts):
+        ids = messages[at].once(_todo_calls)
+        for part in reversed(messages[at + 1].parts) if ids else ():
             if isinstance(part, Outcome) and part.call_id in ids and not part.failed:
                 just_echoed = at == len(messages) - 2
                 return [part.text] if fence.is_todos(part.text) and not just_echoed else []

@@ -1,10 +1,13 @@
 """What the model was sent and what it wrote, in no provider's format. These shapes are stored."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, TypeVar
 
 from pydantic import Field, TypeAdapter
 from pydantic_core import from_json
+
+T = TypeVar("T")
 
 
 @dataclass(frozen=True, slots=True)
@@ -56,10 +59,17 @@ class Attachment:
 Part = Annotated[Text | Thinking | Call | Outcome | Attachment, Field(discriminator="type")]
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Message:
     role: Literal["user", "assistant"]
     parts: tuple[Part, ...]
+
+    def once(self, make: Callable[["Message"], T]) -> T:
+        """Every round sends it again, so what is made of it is kept. Don't change that."""
+        made: dict[object, T] = vars(self).setdefault("_made", {})
+        if make not in made:
+            made[make] = make(self)
+        return made[make]
 
     @property
     def calls(self) -> list[Call]:

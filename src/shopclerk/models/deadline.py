@@ -2,7 +2,6 @@
 
 import asyncio
 from collections.abc import AsyncGenerator
-from contextlib import aclosing
 
 from shopclerk.models.failures import broken
 from shopclerk.models.messages_api import Json
@@ -20,20 +19,36 @@ def seconds_for(max_tokens: int) -> float:
 
 
 async def within(seconds: float, events: AsyncGenerator[Json]) -> AsyncGenerator[Json]:
-    """Each wait has a timeout of its own, since one that spanned a `yield` would cancel the reader."""
-    deadline: float | None = asyncio.get_running_loop().time() + seconds
-    async with aclosing(events):
-        while True:
+    """Only a wait for the provider is cut short: a timeout that spanned a `yield` would cancel the reader."""
+    loop, is_late, is_first = asyncio.get_running_loop(), False, True
+    waiter: asyncio.Task[object] | None = None
+
+    def expire() -> None:
+        nonlocal is_late
+        is_late = True
+        if waiter:
+            waiter.cancel()
+
+    timer = loop.call_later(seconds, expire)  # one for the reply, as a timeout for each event is dear
+    try:
+        while not is_late:
+            waiter = asyncio.current_task(loop)
             try:
-                async with asyncio.timeout_at(deadline):
-                    event = await anext(events)
+                event = await anext(events)
             except StopAsyncIteration:
                 return
-            except TimeoutError:
-                raise broken(f"The reply had not ended after {seconds:.0f} s.", None) from None
-            if _is_played(event):
-                deadline = None
+            except asyncio.CancelledError:
+                if is_late and waiter and not waiter.uncancel():
+                    break
+                raise
+            if is_first and _is_played(event):
+                timer.cancel()
+            waiter, is_first = None, False
             yield event
+        raise broken(f"The reply had not ended after {seconds:.0f} s.", None)
+    finally:
+        timer.cancel()
+        await events.aclose()
 
 
 def _is_played(event: Json) -> bool:

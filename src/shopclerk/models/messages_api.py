@@ -1,6 +1,7 @@
 """Our transcript to the Messages API's request, and its stream back to our chunks."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
@@ -22,10 +23,6 @@ _STOPS: dict[str, Literal["finished", "refused", "too_long"]] = {
 
 def request_body(model: str, request: Request) -> Json:
     """Three cache marks: after the system prompt, at the end of the previous turn and on the tail."""
-    history, turn = [*map(_message, request.history)], [*map(_message, request.turn)]
-    for message in (*history[-1:], *turn[-1:]):
-        last = next(block for block in reversed(message["content"]) if "thinking" not in block["type"])
-        last["cache_control"] = _CACHE_MARK
     body = {
         "model": model,
         "max_tokens": request.max_tokens,
@@ -33,7 +30,7 @@ def request_body(model: str, request: Request) -> Json:
         "output_config": {"effort": effort} if (effort := effort_for(model)) else None,
         "tools": [*map(_tool, request.tools)],
         "system": [{"type": "text", "text": request.system, "cache_control": _CACHE_MARK}],
-        "messages": history + turn,
+        "messages": _marked(request.history) + _marked(request.turn),
     }
     return {name: value for name, value in body.items() if value not in (None, [])}
 
@@ -55,6 +52,15 @@ def storable(text: str) -> str:
 def _tool(spec: ToolSpec) -> Json:
     tool: Json = {"name": spec.name, "description": spec.description, "input_schema": spec.schema}
     return tool | {"eager_input_streaming": True} if spec.streams else tool
+
+
+def _marked(messages: Sequence[Message]) -> list[Json]:
+    if not messages:
+        return []
+    last = _message(messages[-1])
+    block = next(block for block in reversed(last["content"]) if "thinking" not in block["type"])
+    block["cache_control"] = _CACHE_MARK
+    return [*(message.once(_message) for message in messages[:-1]), last]
 
 
 def _message(message: Message) -> Json:

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from decimal import Decimal
+from functools import lru_cache
 from typing import Literal
 
 from shopclerk.engine.model import Charge, ModelOff
@@ -61,6 +62,7 @@ class Limits:
         )
 
 
+@lru_cache(maxsize=1024)
 def _network(client: str) -> str:
     """Empty for this machine's own address, which stands for everyone in a demo or a load test."""
     found = network(client)

@@ -9,7 +9,8 @@ from shopclerk.db.columns import now
 from shopclerk.engine.model import Usage
 from shopclerk.settings.spending import Price, SpendingSettings
 
-_STEP = 256  # tokens: worst cases are rounded up to it, so that most are already known
+# Worst cases are rounded up to so many tokens, or by up to 3%, so that most have been priced already.
+_LEAST_STEP = 256
 _FREE = Price(input=Decimal(0), output=Decimal(0))
 
 
@@ -28,7 +29,8 @@ class Prices:
 
     def worst_cost(self, model: str, most: Usage) -> Decimal:
         """Whether or not the input is written to the provider's cache."""
-        read = -(-most.input_tokens // _STEP) * _STEP
+        step = max(_LEAST_STEP, 2 ** most.input_tokens.bit_length() // 64)
+        read = -(-most.input_tokens // step) * step
         cases = Usage(read, most.output_tokens), Usage(0, most.output_tokens, cache_write_tokens=read)
         return max(self.cost(model, usage) for usage in cases)
 

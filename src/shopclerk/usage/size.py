@@ -4,10 +4,8 @@ No token is shorter than a byte, so that is what anything from outside counts as
 tools are the shop's own prose, which runs at three bytes a token or more, and count as two.
 """
 
-from pydantic_core import to_json
-
 from shopclerk.engine.model import Request
-from shopclerk.engine.transcript import Attachment, Call, Outcome, Part, Text, Thinking
+from shopclerk.engine.transcript import Attachment, Call, Message, Outcome, Part, Text, Thinking
 
 _PROVIDERS_OWN = 1000  # its instructions on using tools
 _AROUND_A_PART = 50
@@ -16,9 +14,12 @@ _DOCUMENT = 1_000_000  # a whole context window: a PDF's size says nothing of it
 
 
 def most_input_tokens(request: Request) -> int:
-    parts = [part for message in (*request.history, *request.turn) for part in message.parts]
-    own = _bytes(request.system) + len(to_json(request.tools))
-    return _PROVIDERS_OWN + own // 2 + sum(map(_most, parts)) + _AROUND_A_PART * len(parts)
+    own = _bytes(request.system) + sum(tool.size + _AROUND_A_PART for tool in request.tools)
+    return _PROVIDERS_OWN + own // 2 + sum(each.once(_whole) for each in (*request.history, *request.turn))
+
+
+def _whole(message: Message) -> int:
+    return sum(map(_most, message.parts)) + _AROUND_A_PART * len(message.parts)
 
 
 def _most(part: Part) -> int:

@@ -8,7 +8,7 @@ from typing import Annotated, Any
 
 from fastapi import APIRouter, Header
 from pydantic import BaseModel, Field
-from sse_starlette import EventSourceResponse
+from sse_starlette import EventSourceResponse, ServerSentEvent
 
 from shopclerk.chat.chat import Chat
 from shopclerk.chat.store import Rating
@@ -19,6 +19,8 @@ from shopclerk.identity import Principal
 from shopclerk.language import Locale
 from shopclerk.web.bearer import Token
 from shopclerk.web.client import Client
+
+_JSON = json.JSONEncoder(separators=(",", ":")).encode
 
 
 class Credentials(BaseModel):
@@ -111,7 +113,12 @@ def conversation_routes(chat: Chat[Any], identify: Callable[[str], Principal]) -
     return routes
 
 
-async def _as_sse(events: AsyncIterator[Event]) -> AsyncIterator[dict[str, str]]:
-    async for event in events:
-        message = {"event": event.name, "data": json.dumps(event.data, separators=(",", ":"))}
-        yield message | {"id": str(event.number)} if event.number else message
+async def _as_sse(batches: AsyncIterator[list[Event]]) -> AsyncIterator[bytes]:
+    """A batch is one write, which costs far more than its encoding."""
+    async for events in batches:
+        yield b"".join(
+            ServerSentEvent(
+                _JSON(e.data), event=e.name, id=str(e.number) if e.number else None, sep="\n"
+            ).encode()
+            for e in events
+        )
