@@ -74,7 +74,8 @@ async def test_a_short_write_leaves_the_event_loop_when_another_process_has_the_
     assert await database.jot(_rename, "first") is threading.current_thread()
     with other.writing():
         waiting = asyncio.ensure_future(database.jot(_rename, "second"))
-        await asyncio.sleep(0.05)
+        for _ in range(20):
+            await asyncio.sleep(0.01)
         assert not waiting.done() and await database.glance(_name) == "first"
     assert await waiting is not threading.current_thread()
     assert await other.glance(_name) == "second"
@@ -93,11 +94,22 @@ async def test_a_short_write_that_fails_leaves_nothing_and_no_lock(database):
     assert await database.glance(_name) == "kept"
 
 
-async def test_short_writes_alone_do_not_grow_sqlites_log_without_end(tmp_path):
+async def test_short_writes_that_never_pause_still_let_sqlites_log_start_over(tmp_path):
     database = open_database(f"sqlite:///{tmp_path / 'test.db'}")
-    for number in range(1000):
-        await database.jot(_rename, str(number % 10) * 200_000)
-    assert (tmp_path / "test.db-wal").stat().st_size < 100_000_000  # half of what was written
+
+    def restarts():  # the log's header counts them
+        with (tmp_path / "test.db-wal").open("rb") as log:
+            return log.read(16)[12:]
+
+    async def write():
+        for number in range(20_000):
+            if restarts() == before:
+                await database.jot(_rename, str(number))
+                await asyncio.sleep(0)
+
+    before = restarts()
+    await asyncio.gather(write(), write(), write())
+    assert restarts() != before
     database.close()
 
 

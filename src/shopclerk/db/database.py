@@ -10,7 +10,6 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from contextvars import copy_context
 from functools import partial
-from itertools import count
 from typing import Any, Concatenate, ParamSpec, TypeVar
 
 from sqlalchemy import Connection, Table, create_engine, event, func, make_url, select
@@ -28,7 +27,8 @@ T = TypeVar("T")
 MOVED = "This shop has moved to PostgreSQL. Restart shopclerk, with the new database_url in shop.toml."
 _LOCK_WAIT_SECONDS = 30
 _CONNECT_SECONDS = 10
-_JOTS_TO_A_CHECKPOINT = 200
+# Seconds. A thread would hold the lock for long enough to send the next write to a thread too.
+_PAUSES = (0.001, 0.002, 0.005, 0.01, 0.02)
 _URL_HINT = "Leave database_url out for SQLite, or write it like postgresql://user@host/name."
 
 
@@ -67,7 +67,6 @@ class Database:
         # Async writers queue for a thread of their own, or while they wait they would take all the readers'.
         self._writers = ThreadPoolExecutor(1, "sqlite-writer") if self.is_sqlite else None
         self._unwaiting = Unwaiting(self.engine) if self.is_sqlite else None
-        self._jots = count(1)
 
     @contextmanager
     def reading(self) -> Iterator[Connection]:
@@ -107,12 +106,13 @@ class Database:
         return await asyncio.get_running_loop().run_in_executor(self._writers, call)
 
     async def jot(self, work: Callable[Concatenate[Connection, P], T], *args: P.args, **kw: P.kwargs) -> T:
-        """`write`, for a few rows by key. On SQLite it takes a thread only if it would have to wait."""
-        # Checkpoints wait for the disk, so they are left to the threads, which must get a write now and then.
-        unwaiting = self._unwaiting if next(self._jots) % _JOTS_TO_A_CHECKPOINT else None
-        if unwaiting and (connection := unwaiting.begin(writes=True)):
-            with unwaiting, _unless_moved():
-                return work(connection, *args, **kw)
+        """`write`, for a few rows by key. On SQLite it takes a thread only if the lock stays taken."""
+        if self._unwaiting:
+            for pause in _PAUSES:
+                if connection := self._unwaiting.begin(writes=True):
+                    with self._unwaiting, _unless_moved():
+                        return work(connection, *args, **kw)
+                await asyncio.sleep(pause)
         return await self.write(work, *args, **kw)
 
     def close(self) -> None:

@@ -4,11 +4,17 @@ A thread costs several times what a short transaction does, as the two trade Pyt
 statement. Under load that also keeps SQLite's one write lock held for far longer.
 """
 
+import logging
 import sqlite3
 import threading
+from contextlib import closing
 from typing import Any
 
 from sqlalchemy import Connection, Engine
+
+log = logging.getLogger(__name__)
+
+_WRITES_TO_A_CHECKPOINT = 1000  # some 25 MB of log
 
 
 class Unwaiting:
@@ -16,19 +22,22 @@ class Unwaiting:
         self._engine = engine
         self._connection: Connection | None = None
         self._in_use = threading.Lock()  # a program may run more than one loop
+        self._writes = 0
+        self._checkpoint = threading.Thread()
 
     def begin(self, *, writes: bool) -> Connection | None:
         """None if it would have to wait. Otherwise `with` this object ends the transaction."""
         if not self._in_use.acquire(blocking=False):
             return None
         try:
-            connection = self._connection = self._connection or self._connect()
+            connection = self._connection = self._connection or self._connect(wait_ms=0)
             _take_lock(_driver(connection), writes)
         except BaseException as error:
             self._in_use.release()
             if isinstance(error, sqlite3.Error):
                 return None  # anything but a lock will be met again in the thread, and reported there
             raise
+        self._writes += writes
         self._transaction = connection.begin()
         return connection
 
@@ -38,25 +47,41 @@ class Unwaiting:
     def __exit__(self, *error: Any) -> None:
         try:
             self._transaction.__exit__(*error)
+            if self._writes >= _WRITES_TO_A_CHECKPOINT and not self._checkpoint.is_alive():
+                self._writes, self._checkpoint = 0, threading.Thread(target=self._empty_the_log)
+                self._checkpoint.start()
         finally:
             self._in_use.release()
 
     def close(self) -> None:
         with self._in_use:
+            if self._checkpoint.is_alive():
+                self._checkpoint.join()
             if self._connection:
                 self._connection.close()
             self._connection = None
 
-    def _connect(self) -> Connection:
+    def _empty_the_log(self) -> None:
+        """The first pass lets writes go on, so it never catches up. The second stops them for the rest."""
+        try:
+            with closing(self._connect(wait_ms=50)) as connection:
+                _driver(connection).executescript("PRAGMA wal_checkpoint; PRAGMA wal_checkpoint(RESTART);")
+        except Exception:
+            log.exception("The database's log could not be written to its file")
+
+    def _connect(self, wait_ms: int) -> Connection:
         connection = self._engine.connect()
         connection.detach()  # with these settings it must not go back to the pool
-        _driver(connection).executescript("PRAGMA busy_timeout=0; PRAGMA wal_autocheckpoint=0;")
+        _driver(connection).executescript(f"PRAGMA busy_timeout={wait_ms}; PRAGMA wal_autocheckpoint=0;")
         return connection
 
 
 def _take_lock(driver: sqlite3.Connection, writes: bool) -> None:
     """Once it has that, no later statement can find the database busy."""
-    driver.execute("BEGIN IMMEDIATE" if writes else "BEGIN")
+    if writes:
+        driver.execute("BEGIN IMMEDIATE")
+        return
+    driver.execute("BEGIN")
     try:
         driver.execute("SELECT 1 FROM sqlite_master LIMIT 0")  # a reader takes its lock at its first read
     except sqlite3.Error:
