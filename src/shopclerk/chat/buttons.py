@@ -20,8 +20,15 @@ async def open_screen(
 ) -> tuple[Screen[Deps], list[Event]]:
     """For work outside a turn. The list gathers what is shown."""
     events: list[Event] = []
-    handles = await wiring.database.read(store.read_handles, session)
+    handles = await wiring.database.glance(store.read_handles, session)
     return wiring.screen(session, handles, entry, events.append), events
+
+
+async def new_entry(wiring: Wiring[Deps], session: Session, unused_id: str) -> int:
+    """For what the server shows by itself, under a client id of its own making."""
+    begun = await wiring.database.jot(store.begin, session, unused_id, None, "")
+    assert begun
+    return begun.number
 
 
 async def click(
@@ -33,12 +40,8 @@ async def click(
     if ran.error:
         await screen.error(ran.error.code, ran.error.template, **ran.error.values)
     await screen.show(ran.result)
-    await screen.save_handles()
     await screen.show_status()
-
-    remark = "" if ran.error else f"The user pressed a button for {tool}: {ran.result.text}"
-    values = {"shown": screen.shown(), "remark": remark, "told": not remark}
-    await wiring.database.write(store.fill, session.id, entry, values)
+    await screen.end("" if ran.error else f"The user pressed a button for {tool}: {ran.result.text}")
     return events
 
 
@@ -46,12 +49,9 @@ async def add_waiting(wiring: Wiring[Deps], session: Session) -> None:
     """Gives the cards that have come up since the last turn an entry of their own."""
     screen, events = await open_screen(wiring, session)
     await screen.show_waiting()
-    if events and (
-        begun := await wiring.database.write(store.begin, session, secrets.token_hex(8), None, "")
-    ):
-        await wiring.database.write(
-            store.fill, session.id, begun.number, {"shown": screen.shown(), "told": True}
-        )
+    if events:
+        screen.entry = await new_entry(wiring, session, secrets.token_urlsafe(12))
+        await screen.end()
 
 
 async def redraw(wiring: Wiring[Deps], session: Session, shown: list[list[dict[str, Any]]]) -> dict[str, Any]:

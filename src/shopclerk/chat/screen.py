@@ -91,6 +91,12 @@ class Screen(Generic[Deps]):
             self.ctx.handles.unsaved = {}
             await self.database.jot(store.save_handles, self.conversation_id, self.entry, unsaved)
 
+    async def end(self, remark: str = "", *, told: bool = False) -> None:
+        """Stores an entry that is no turn. The next turn's note has its `remark`, unless that is `told`."""
+        await self.save_handles()
+        values = {"shown": self.shown(), "remark": remark, "told": told or not remark}
+        await self.database.jot(store.fill, self.conversation_id, self.entry, values)
+
     def shown(self, *last: Event) -> str:
         ending = [event.to_json() | {"number": self._sent + 1, "marks": self._marks} for event in last]
         return json.dumps([*self._kept, *ending])

@@ -3,11 +3,10 @@
 import asyncio
 import secrets
 
-from shopclerk.chat import store
+from shopclerk.chat.buttons import new_entry, open_screen
 from shopclerk.chat.conversation import Conversation
 from shopclerk.engine.events import Event
 from shopclerk.engine.fence import fence, record
-from shopclerk.engine.handles import Handles
 from shopclerk.merchant.desk import Desk
 from shopclerk.merchant.file_cards import FilesCard
 from shopclerk.workspace.summaries import Arrival
@@ -31,17 +30,14 @@ async def add_upload(
 
 async def _add(conversation: Conversation[Desk], name: str, arrival: Arrival) -> tuple[str, list[Event]]:
     wiring, session, client_id = conversation.wiring, conversation.session, secrets.token_urlsafe(12)
-    begun = await wiring.database.write(store.begin, session, client_id, None, "")
-    assert begun
-    events: list[Event] = []
-    screen = wiring.screen(session, Handles(session.salt, {}), begun.number, events.append)
+    screen, events = await open_screen(wiring, session, await new_entry(wiring, session, client_id))
     ctx, remark = screen.ctx, ""
     try:
         await ctx.deps.workspace.of(ctx).write(arrival.contents)
         notes = [f"{n.path}: {ctx.translate(n.template, **n.values)}" for n in arrival.notes[:_MOST_NOTES]]
         card = FilesCard(
             title=ctx.translate("Attached: {name}", name=name),
-            entry=begun.number,
+            entry=screen.entry,
             files=tuple(arrival.summaries),
             notes=tuple(notes),
             more_notes=len(arrival.notes) - len(notes),
@@ -49,8 +45,7 @@ async def _add(conversation: Conversation[Desk], name: str, arrival: Arrival) ->
         await screen.emit(card)
         remark = _remark(arrival)
     finally:
-        values = {"shown": screen.shown(), "remark": remark, "told": not remark}
-        await wiring.database.write(store.fill, session.id, begun.number, values)
+        await screen.end(remark)
     return client_id, events
 
 

@@ -9,8 +9,7 @@ from typing import Any
 from sqlalchemy import Connection, select
 
 from shopclerk.cards.card import Card
-from shopclerk.chat import store
-from shopclerk.chat.buttons import open_screen
+from shopclerk.chat.buttons import new_entry, open_screen
 from shopclerk.chat.conversation import Conversation
 from shopclerk.chat.tables import entries
 from shopclerk.engine.agent import Agent
@@ -55,9 +54,8 @@ class Caller:
     ) -> Answer:
         wiring, secret = self.conversation.wiring, pages.new_secret()
         session = replace(self.conversation.session, relayed=relayed)
-        begun = await wiring.database.write(store.begin, session, pages.client_id(secret, relayed), None, "")
-        assert begun
-        screen, events = await open_screen(wiring, session, begun.number)
+        entry = await new_entry(wiring, session, pages.client_id(secret, relayed))
+        screen, events = await open_screen(wiring, session, entry)
 
         async def emit(item: Event | Card) -> None:
             if isinstance(item, Event) and item.name == "progress":
@@ -71,9 +69,7 @@ class Caller:
             ctx.read = await wiring.database.read(_results, session.id)
         ran = await Executor(self.agent, ctx, wiring.settings.assistant.tool_seconds).run(name, arguments)
         await screen.show(ran.result)
-        await screen.save_handles()
-        values = {"shown": screen.shown(), "remark": ran.result.text, "told": True}
-        await wiring.database.write(store.fill, session.id, begun.number, values)
+        await screen.end(ran.result.text, told=True)
 
         shown = [event.data for event in events if event.name == "card"]
         waiting = [card for card in shown if cards.waits_for_a_person(wiring.agent, card)]
