@@ -1,5 +1,6 @@
 """What the subcommands share. Results go to standard output, and everything else to standard error."""
 
+import gc
 import json
 import logging
 from collections.abc import Sequence
@@ -30,6 +31,11 @@ RuntimeChoice = Annotated[
 class Choices:
     shop: Path
     model: str
+
+
+def collect_garbage_less() -> None:
+    """At Python's 700 new objects between collections, opening a shop runs some 800 of them."""
+    gc.set_threshold(20_000)
 
 
 def open_shop(ctx: typer.Context, model: str = "", runtime: str = "") -> "Shop":

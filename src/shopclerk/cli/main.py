@@ -25,7 +25,7 @@ from shopclerk.cli import (
     turns,
     usage,
 )
-from shopclerk.cli.common import Choices, ModelChoice, complain
+from shopclerk.cli.common import Choices, ModelChoice, collect_garbage_less, complain
 from shopclerk.errors import ShopclerkError
 
 app = typer.Typer(
@@ -70,6 +70,7 @@ def choose(
 
 
 def main() -> None:
+    collect_garbage_less()
     try:
         app()
     except ShopclerkError as error:

@@ -11,7 +11,15 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from shopclerk.cli.common import Choices, ModelChoice, RuntimeChoice, complain, open_shop, say
+from shopclerk.cli.common import (
+    Choices,
+    ModelChoice,
+    RuntimeChoice,
+    collect_garbage_less,
+    complain,
+    open_shop,
+    say,
+)
 from shopclerk.errors import BadInput
 from shopclerk.installed import missing_extra
 
@@ -23,8 +31,6 @@ if TYPE_CHECKING:
 Port = Annotated[int, typer.Option(min=1, max=65535)]
 _LOOPBACK = "127.0.0.1"
 _DRAIN_SECONDS = 90
-# New objects between collections. At Python's 700, starting runs some 800 of them.
-_YOUNG_OBJECTS = 20_000
 
 
 def serve(
@@ -36,7 +42,6 @@ def serve(
     runtime: RuntimeChoice = "",
 ) -> None:
     """Serve the widget, the staff portal and the HTTP API."""
-    gc.set_threshold(_YOUNG_OBJECTS)
     # FastAPI then exports traces to wherever the OTEL_* variables say, if they name a place.
     os.environ.setdefault("FASTAPI_OTEL_AUTO_CONFIGURE", "true")
     if os.environ.get("OTEL_EXPORTER_OTLP_ENDPOINT") and not find_spec("opentelemetry.sdk"):
@@ -52,7 +57,7 @@ def serve(
 
 
 def worker() -> "FastAPI":
-    gc.set_threshold(_YOUNG_OBJECTS)
+    collect_garbage_less()
     from shopclerk.shop import Shop
 
     model, runtime = os.environ["SHOPCLERK_MODEL"], os.environ.get("SHOPCLERK_RUNTIME", "")
@@ -67,7 +72,6 @@ def demo(
     model: ModelChoice = "",
 ) -> None:
     """Open a fictional sample shop with the chat widget and the staff portal."""
-    gc.set_threshold(_YOUNG_OBJECTS)
     import asyncio
     import threading
     import webbrowser

@@ -95,7 +95,7 @@ def tool(
         schema = schema_of(arguments)
         if shows and effect is not Effect.READS:
             # Last, so that a model writes the cards first and they show first.
-            schema["properties"] |= schema_of(Closing)["properties"]
+            schema["properties"] |= _CLOSING
         spec = ToolSpec(run.__name__, one_line(run.__doc__ or ""), schema, bool(streams))
         return Tool(run, effect, arguments, spec, streams, seconds)
 
@@ -122,3 +122,6 @@ def schema_of(model: type[BaseModel]) -> dict[str, Any]:
         return kept
 
     return slim(full)
+
+
+_CLOSING = schema_of(Closing)["properties"]
