@@ -52,6 +52,7 @@ handles = Table(
     Column("handle", Text, primary_key=True),
     Column("key", Text, nullable=False),
     Column("entry", Integer, nullable=False),  # the one that issued it
+    sqlite_with_rowid=False,
 )
 
 # An answer goes when the conversation that it was written in does.

@@ -49,6 +49,7 @@ def upgrade() -> None:
         sa.Column("handle", sa.Text, primary_key=True),
         sa.Column("key", sa.Text, nullable=False),
         sa.Column("entry", sa.Integer, nullable=False),
+        sqlite_with_rowid=False,
     )
     op.create_table(
         "carts",
