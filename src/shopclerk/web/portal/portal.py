@@ -14,6 +14,7 @@ from shopclerk.cards.render import Renderer
 from shopclerk.errors import BadInput, BadToken, Busy, Forbidden, NotFound, ShopclerkError, TooFast
 from shopclerk.reports import mail
 from shopclerk.shop import Shop
+from shopclerk.web import preview
 from shopclerk.web.portal import (
     account,
     assistant,
@@ -55,6 +56,7 @@ PAGES = (
 )
 _TEMPLATES = [
     Path(__file__).parent / "templates",
+    preview.TEMPLATES,
     Path(merchant.__file__).parent / "templates",
     mail.TEMPLATES,
 ]
