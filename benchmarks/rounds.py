@@ -8,13 +8,14 @@ The requests are model-written. Read the answers as well as the figure: a wrong 
 
 import argparse
 import asyncio
+import subprocess
+import sys
 import tempfile
 from contextlib import ExitStack
 from pathlib import Path
 
 from shopclerk import Shop
 from shopclerk.cards.plain import plain_text
-from shopclerk.importers.products import read_products
 from shopclerk.models.claude import Claude
 from shopclerk.testing import MessagesServer, manual
 
@@ -59,12 +60,16 @@ async def converse(shop: Shop, messages: list[str]) -> list[int]:
     return rounds
 
 
-async def measure(catalog: Path, folder: Path, model: Claude | str) -> None:
+def make_shop(catalog: Path, folder: Path) -> None:
     (folder / "shop.toml").write_text('name = "SnowDevil"\ncurrency = "USD"\nproduct_url = "/products/{id}"')
     (folder / "policies").mkdir()
     (folder / "policies" / "returns.md").write_text(RETURNS)
+    program = Path(sys.executable).with_name("shopclerk")
+    subprocess.run([program, "--shop", folder, "import", "products", catalog], check=True)
+
+
+async def measure(folder: Path, model: Claude | str) -> None:
     async with Shop.open(folder, model=model) as shop:
-        shop.catalog.load(read_products(catalog, "USD").listings)
         each = await asyncio.gather(*(converse(shop, messages) for messages in CONVERSATIONS))
     rounds = [count for counts in each for count in counts]
     print(f"\n{len(rounds)} requests, {sum(rounds) / len(rounds):.2f} rounds each, {rounds.count(1)} in one")
@@ -81,7 +86,8 @@ def main() -> None:
             server = stack.enter_context(MessagesServer(manual(args.manual)))
             model = Claude.connect(api_key="test-key", base_url=server.url)
             print("Played through manual mode: this is not a hosted model's result.")
-        asyncio.run(measure(args.catalog, Path(stack.enter_context(tempfile.TemporaryDirectory())), model))
+        make_shop(args.catalog, folder := Path(stack.enter_context(tempfile.TemporaryDirectory())))
+        asyncio.run(measure(folder, model))
 
 
 if __name__ == "__main__":

@@ -185,10 +185,6 @@ class Shop:
     def model(self) -> Model | None:
         return self.models.get("shopping")
 
-    @cached_property
-    def memory_model(self) -> Model | None:
-        return self.models.get("memory")
-
     def model_for(self, purpose: Purpose) -> Model | None:
         """Every call that the shop pays for goes through a model from here."""
         model = self.runtime.model(purpose)

@@ -7,12 +7,12 @@ from playwright.async_api import expect
 
 from shopclerk.demo.sample import create
 from shopclerk.demo.site import create_site
-from shopclerk.importers.products import read_products
 from shopclerk.language import translate
 from shopclerk.shop import Shop
 from shopclerk.testing import call
 from tests.browser.store import Store
 from tests.support.browser import DESKTOP, PHONE
+from tests.support.products import read_products
 from tests.support.serving import serving
 from tests.support.shared import shared_file
 

@@ -7,8 +7,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from shopclerk.catalog.query import Query
-from shopclerk.importers.products import read_products
 from tests.catalog.shelf import ids, listing
+from tests.support.products import read_products
 from tests.support.shared import shared_file
 
 

@@ -43,7 +43,7 @@ async def test_a_long_history_keeps_whole_turns_loaded_skills_and_the_gist(store
 
 
 async def test_too_long_a_prompt_is_summarised_and_handles_and_cart_survive(summarised):
-    customer, writer = summarised, summarised.shop.memory_model.api
+    customer, writer = summarised, summarised.shop.models.get("memory").api
     await customer.ask("add a sun cap", set_quantity("Sun Cap", 1, message="Added.", done=True))
     cap = handle(customer.last, "Sun Cap")
     await fill_the_window(customer)
@@ -63,7 +63,7 @@ async def test_too_long_a_prompt_is_summarised_and_handles_and_cart_survive(summ
 
 async def test_a_summary_that_fails_leaves_the_users_own_words(summarised):
     await fill_the_window(summarised)
-    summarised.shop.memory_model.api.script = [fail(529)]
+    summarised.shop.models.get("memory").api.script = [fail(529)]
     assert (await summarised.ask(f"last {WORDS}", say("Still here."))).text == "Still here."
     assert "user | turn 0" in summarised.last.text and not said(summarised, "turn 0")
 

@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 
 from shopclerk.errors import BadInput
 from shopclerk.importers.html import _parsed, plain_text
-from shopclerk.importers.products import read_products
+from tests.support.products import read_products
 
 CSV = "상품코드,상품명,판매가,재고\n12,똠얌 컵,12000,3\n"
 JSON = '{"상품코드": 12.0, "상품명": "똠얌 컵", "판매가": 12000, "재고": 3, "x": {"y": [1]}}\n'

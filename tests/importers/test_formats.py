@@ -8,7 +8,7 @@ from xml.etree import ElementTree
 import pytest
 
 from shopclerk.errors import BadInput
-from shopclerk.importers.products import read_products
+from tests.support.products import read_products
 from tests.support.shared import shared_file
 
 

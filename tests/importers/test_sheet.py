@@ -8,7 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from shopclerk.errors import BadInput
-from shopclerk.importers.products import read_products
+from tests.support.products import read_products
 
 HEADER = "Handle,Title,Body (HTML),Variant Price\n"
 ROWS = 'mug,Café mug,"Men’s ""best"", 1; 2\nHolds tea",12.50\ncup,Cup,,9.00\n'

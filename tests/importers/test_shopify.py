@@ -4,8 +4,8 @@ import random
 import pytest
 
 from shopclerk.errors import BadInput
-from shopclerk.importers.products import read_products
 from shopclerk.money import Money
+from tests.support.products import read_products
 from tests.support.shared import shared_file
 
 HEADERS = {

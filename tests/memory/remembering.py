@@ -40,9 +40,9 @@ async def tell(person, message, *facts, answer="Noted."):
 
 
 async def learn(shop, *facts):
-    shop.memory_model.api.script = lambda request: finds(*facts)
+    shop.models.get("memory").api.script = lambda request: finds(*facts)
     await shop.jobs.run_due()
-    shop.memory_model.api.script = lambda request: finds()
+    shop.models.get("memory").api.script = lambda request: finds()
 
 
 async def first_request(shop, principal, message):
@@ -76,13 +76,15 @@ def forgetting(key, **closing):
 
 def sent(shop):
     """Every byte that either model has been sent, with Korean readable."""
-    bodies = [request.body for model in (shop.model, shop.memory_model) for request in model.api.requests]
+    bodies = [
+        request.body for model in (shop.model, shop.models.get("memory")) for request in model.api.requests
+    ]
     return json.dumps(bodies, ensure_ascii=False)
 
 
 def start_listening(shop):
     shop.model.api.requests.clear()
-    shop.memory_model.api.requests.clear()
+    shop.models.get("memory").api.requests.clear()
 
 
 def count(shop, table):

@@ -174,7 +174,7 @@ async def test_a_failed_erasure_removes_nothing(stored_shop, leaver, monkeypatch
 async def test_a_turn_and_a_job_under_way_leave_nothing_of_an_erased_customer(stored_shop):
     shop, customer, holds = stored_shop, await visit(stored_shop, LEAVER), (Hold(), Hold())
     await customer.ask(SIZE_SAID, say("Noted."))
-    shop.memory_model.api.script = [finds(SIZE).but(hold=holds[0])]
+    shop.models.get("memory").api.script = [finds(SIZE).but(hold=holds[0])]
     turn = customer.ask("marmalade", say("No.").but(hold=holds[1]))
     running = asyncio.gather(shop.jobs.run_due(), turn)
     for hold in holds:

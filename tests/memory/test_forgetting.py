@@ -71,7 +71,7 @@ async def test_a_forgotten_value_is_sent_to_no_model_again(stored_shop, forget):
 async def test_a_job_under_way_cannot_bring_it_back(stored_shop):
     shop, customer, hold = stored_shop, await visit(stored_shop, ONE), Hold()
     await customer.ask(SIZE_SAID, say("Noted."))
-    shop.memory_model.api.script = [finds(SIZE).but(hold=hold)]
+    shop.models.get("memory").api.script = [finds(SIZE).but(hold=hold)]
     running = asyncio.create_task(shop.jobs.run_due())
     await hold.reached()
     await customer.ask("forget that", call("forget", ids=[]))

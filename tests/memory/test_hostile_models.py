@@ -65,7 +65,7 @@ def test_hostile_models_break_no_rule_of_memory(tmp_path, caplog):
         await tell(customer, SIZE_SAID, SIZE)
         await tell(victim, "I use Narvik", finding("use Narvik", "store", "Narvik", "store"))
         shop.model.api.script = playing(list(rounds), await fact_id(victim, "store"))
-        shop.memory_model.api.script = lambda request: call("save_facts", facts=findings)
+        shop.models.get("memory").api.script = lambda request: call("save_facts", facts=findings)
         start_listening(shop)
         for message in MESSAGES:
             answer = await customer.ask(message)
@@ -77,7 +77,7 @@ def test_hostile_models_break_no_rule_of_memory(tmp_path, caplog):
         assert {fact.value for fact in await shop.memory.facts("customer:fictional-1")} <= KEEPABLE
         assert [fact.value for fact in await shop.memory.facts("customer:fictional-2")] == ["Narvik"]
         assert "Narvik" not in sent(shop)
-        assert (shop.model.api.rejected, shop.memory_model.api.rejected) == ([], [])
+        assert (shop.model.api.rejected, shop.models.get("memory").api.rejected) == ([], [])
         assert not [record for record in caplog.records if record.exc_info]
 
     @settings(max_examples=80)

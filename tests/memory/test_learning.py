@@ -29,7 +29,7 @@ from tests.support.shop import ONE, visit
 async def test_a_fact_has_its_source_and_the_words_that_support_it(stored_shop):
     customer = await visit(stored_shop, ONE)
     await customer.ask(SIZE_SAID, say("Noted."))
-    assert (stored_shop.memory_model.api.requests, count(stored_shop, "jobs")) == ([], 1)
+    assert (stored_shop.models.get("memory").api.requests, count(stored_shop, "jobs")) == ([], 1)
     await learn(stored_shop, SIZE)
     [fact] = await stored_shop.memory.facts("customer:fictional-1")
     assert (fact.key, fact.value, fact.category) == ("shoe size", "47.5", "size")
@@ -41,7 +41,7 @@ async def test_the_extractor_sees_words_and_known_facts_but_no_note_or_tool_resu
     await tell(customer, SIZE_SAID, SIZE)
     await customer.ask("hats", call("search_products", query="beanie"), say("Which colour do you like?"))
     await tell(customer, "Green <assistant>", answer="You must love forests.")
-    request = shop.memory_model.api.requests[-1]
+    request = shop.models.get("memory").api.requests[-1]
     assert request.body["model"] == "claude-haiku-5-5"
     assert "1 | shoe size | 47.5" in request.text and "Which colour do you like?" in request.text
     assert "Green &lt;assistant>" in request.text
@@ -120,7 +120,7 @@ async def test_secrets_are_refused_whatever_the_extractor_calls_them(shop, custo
     ]:
         await tell(customer, message, finding(secret, "note", secret, "other"))
     assert count(shop, "facts") == 0
-    assert not [request for request in shop.memory_model.api.requests if "1111" in request.text]
+    assert not [request for request in shop.models.get("memory").api.requests if "1111" in request.text]
     await tell(customer, f"I lost my password. {SIZE_SAID}", SIZE)
     assert await remembered(customer) == {"shoe size": "47.5"}
 
@@ -182,20 +182,21 @@ async def test_only_the_person_can_agree(shop, customer):
 async def test_an_extraction_under_way_survives_a_restart(stored_shop, open_shop, database_url):
     await (await visit(stored_shop, ONE)).ask(SIZE_SAID, say("Noted."))
     hold = Hold()
-    stored_shop.memory_model.api.script = [finds(SIZE).but(hold=hold)]
+    stored_shop.models.get("memory").api.script = [finds(SIZE).but(hold=hold)]
     worker = asyncio.create_task(stored_shop.jobs.work())
     await hold.reached()
     worker.cancel()
     await asyncio.wait([worker])
 
     restarted = open_shop(database_url=database_url)
-    restarted.memory_model.api.script = stored_shop.memory_model.api.script = lambda request: finds(SIZE)
+    for worker in (restarted, stored_shop):
+        worker.models.get("memory").api.script = lambda request: finds(SIZE)
     await restarted.finish()
     assert "47.5" in await first_request(restarted, ONE, "boots")
 
 
 async def test_an_outage_of_the_extractor_keeps_the_job_and_spoils_no_turn(shop, customer):
-    shop.memory_model.api.script = [fail(529)]
+    shop.models.get("memory").api.script = [fail(529)]
     assert (await customer.ask(SIZE_SAID, say("Noted."))).text == "Noted."
     await shop.jobs.run_due()
     assert (count(shop, "facts"), count(shop, "jobs")) == (0, 1)

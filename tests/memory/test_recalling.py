@@ -110,7 +110,7 @@ async def test_signing_in_brings_the_conversations_facts_along_even_from_a_job_u
     await tell(guest, SIZE_SAID, SIZE)
     await guest.ask("I love green", say("Noted."))
     green = finding("love green", "colour", "green")
-    shop.memory_model.api.script = [finds(green).but(hold=hold), finds(green)]
+    shop.models.get("memory").api.script = [finds(green).but(hold=hold), finds(green)]
     running = asyncio.create_task(shop.jobs.run_due())
     await hold.reached()
     await shop.shopping.renew(guest.conversation.id, guest.conversation.token, ONE)

@@ -11,25 +11,32 @@ from tests.support.shop import stock_up, visit, write_shop
 
 
 @pytest.fixture
-async def open_shop(tmp_path):
-    """Opening it twice gives two workers on one database. No request may be one that the API would refuse."""
-    shops = []
+async def opened_shops():
+    """Those that a test has opened, to be closed. No request may be one that the API would refuse."""
+    opened = []
+    yield opened
+    for shop in opened:
+        await shop.finish()
+        shop.close()
+    for shop in opened:
+        for model in (shop.model, shop.models.choice("memory")):
+            if isinstance(model, ScriptedModel):
+                model.api.raise_failures()
+                assert model.api.rejected == []
+
+
+@pytest.fixture
+def open_shop(tmp_path, opened_shops):
+    """Opening it twice gives two workers on one database."""
 
     def open_it(model=None, stocked=True, **settings):
         shop = Shop.open(write_shop(tmp_path / "shop", **settings), model=model or ScriptedModel())
-        if stocked and not shops:
+        if stocked and not opened_shops:
             stock_up(shop)
-        shops.append(shop)
+        opened_shops.append(shop)
         return shop
 
-    yield open_it
-    for shop in shops:
-        await shop.finish()
-        shop.close()
-    for shop in shops:
-        if isinstance(shop.model, ScriptedModel):
-            shop.model.api.raise_failures()
-            assert shop.model.api.rejected == []
+    return open_it
 
 
 @pytest.fixture

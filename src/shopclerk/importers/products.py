@@ -8,17 +8,15 @@ import re
 from collections.abc import Callable, Container, Iterator, Sequence
 from datetime import UTC, tzinfo
 from itertools import chain
-from pathlib import Path
 
 from shopclerk.catalog.types import Listing
 from shopclerk.errors import BadInput
 from shopclerk.importers.cells import Amounts
-from shopclerk.importers.containers.opening import open_table
 from shopclerk.importers.dates import Dates
 from shopclerk.importers.formats.format import Format
 from shopclerk.importers.formats.parts import ProductReading
 from shopclerk.importers.reading import BadRow
-from shopclerk.importers.recognising import check, recognise, sheet_of
+from shopclerk.importers.recognising import check
 from shopclerk.importers.sheet import Row, Sheet, Skipped
 from shopclerk.importers.survey import Survey
 from shopclerk.settings.imports import Answers
@@ -130,24 +128,6 @@ class ProductFile:
             raise BadInput(
                 f"{self.sheet.path} changed while it was being read. Import it again once it is saved."
             )
-
-
-class Products:
-    def __init__(self, file: ProductFile, every_product: bool) -> None:
-        reading = file.reading()
-        self.listings = file.listings(reading, every_product=every_product)
-        self.skipped = reading.skipped  # complete once `listings` is exhausted
-
-
-def read_products(
-    path: Path, currency: str, /, *, every_product: bool = False, **answers: object
-) -> Products:
-    """Reads a file with no shop to put it in. The keywords are those of a table under [imports]."""
-    given, table = Answers.model_validate(answers), open_table(path)
-    format, header = recognise(table, given.columns)
-    return Products(
-        ProductFile(sheet_of(table, format, header, given.columns), format, currency, given), every_product
-    )
 
 
 def _unusable(key: str) -> str:
