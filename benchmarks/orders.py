@@ -1,6 +1,6 @@
 """Times `import orders` on a file, another process's writes meanwhile, and each dashboard query after it.
 
-    python benchmarks/orders.py ../shared/data/orders/online_retail.csv.gz --currency GBP
+    python benchmarks/orders.py online_retail.csv.gz --currency GBP
 
 Each SKU in the file then gets a listing with a made-up cost, stock and category, so that margin, categories
 and stock have their full work to do.

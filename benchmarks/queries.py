@@ -1,6 +1,6 @@
 """Times the merchant agent's queries, and how long the event loop waits meanwhile.
 
-    python benchmarks/queries.py ../shared/data/orders/online_retail.csv.gz --currency GBP --products 200000
+    python benchmarks/queries.py online_retail.csv.gz --currency GBP --products 200000
 
 The orders are the file's. The catalog is generated, with one variant for each product.
 """

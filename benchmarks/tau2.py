@@ -1,7 +1,8 @@
 """Replays the retail tasks of tau2-bench (Sierra Research, MIT) as tool calls and confirmations.
 
-    python benchmarks/tau2.py ../shared/data/tau2 [--tasks N]
+    python benchmarks/tau2.py FOLDER [--tasks N]
 
+The folder has that domain's db.json and tasks.json.
 The model is a script that makes each task's reference calls. So this measures the tools, the rules and
 the engine. It says nothing of how well any model would choose those calls, and is no tau2 score.
 """
