@@ -163,6 +163,5 @@ def _lift_limits(file: Path) -> None:
     settings["assistant"]["cache_answers"] = False
     settings["memory"] = {"learn": False}
     settings["spending"] = {"daily_cap": 100_000}
-    settings["workspace"] = {"run_memory_mb": 4000}  # the huge shop's order lines don't fit in the default
     settings["server"] = {"per_minute": dict.fromkeys(PerMinute.model_fields, 100_000)}
     file.write_text(tomlkit.dumps(settings))

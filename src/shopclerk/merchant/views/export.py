@@ -22,6 +22,7 @@ from shopclerk.settings import Settings
 from shopclerk.workspace.sandbox.process import Answer, serve
 
 _MOST_PATCHED = 100_000  # products
+_DUCKDB = {"threads": "1", "memory_limit": "512MiB", "temp_directory": "spilt"}
 _ORDER = {"_listings": "ORDER BY product_place, variant_place"}
 
 
@@ -29,8 +30,7 @@ def export(job: tuple[str, Settings, str, Path, list[str]]) -> Answer:
     """Gives the files of each table, all from one snapshot of the database."""
     url, settings, salt, folder, tables = job
     database = Database(url)
-    config = {"threads": 1, "memory_limit": "512MiB", "temp_directory": "spilt"}
-    with database.reading() as connection, duckdb.connect(config={**config}) as db:
+    with database.reading() as connection, duckdb.connect(config={**_DUCKDB}) as db:
         reader = Reader(connection, settings, salt, Ledger(database, settings))
         wanted = parts.current(connection, settings, salt, tables)
         for part in wanted:
