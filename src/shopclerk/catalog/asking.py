@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import takewhile
 
 from shopclerk.catalog.equivalents import equivalents
 from shopclerk.catalog.measures import is_measure
@@ -61,13 +62,11 @@ def grouped(snapshot: Snapshot, tokens: Sequence[str]) -> list[str]:
 
 
 def _run_lengths(snapshot: Snapshot, tokens: Sequence[str]) -> Iterator[int]:
-    for size in range(len(tokens), 1, -1):
-        run = tokens[:size]
-        if all(word[0].isalnum() for word in run) and any(
-            snapshot.synonyms.of(stem) or equivalents(snapshot, stem) or (size == 2 and is_measure(stem))
-            for stem in stems(" ".join(run))
-        ):
-            yield size
+    run = list(takewhile(lambda word: word[0].isalnum(), tokens))
+    for size in range(len(run), 1, -1):
+        for stem in stems(" ".join(run[:size])):
+            if snapshot.synonyms.of(stem) or equivalents(snapshot, stem) or (size == 2 and is_measure(stem)):
+                yield size
     first, second, third, *_ = *tokens, "", ""
     lacks = second == "free" and _has_meaning(first) and not {first, third} & {*FREE_SERVICES}
     # A name such as "no-show socks" or "Do Not Disturb" rules nothing out.

@@ -34,7 +34,7 @@ logger = logging.getLogger(__name__)
 _LONGEST_TEXT = 10_000
 _MOST_FILTERS = 50
 _FEW = 12  # products that are read in less time than a thread would take
-_SMALL_SHOP = 2_000  # products: the same goes for a page of a search among this many
+_SMALL_SHOP = 1_000  # products: the same goes for a page of a search among this many
 _PAGE = 50
 
 

@@ -29,8 +29,9 @@ from shopclerk.catalog.entries import Entry, Pairs, Price, price
 from shopclerk.catalog.terms import affirmed, terms
 from shopclerk.catalog.types import Variant
 
-FORMAT = 6  # raise it with any change to what is indexed, here or in terms.py, words.py and options.py
+FORMAT = 7  # raise it with any change to what is indexed, here or in terms.py, words.py and options.py
 
+PRODUCT = "#product"  # a code that they all have
 CAN_BUY = "!buy"
 ON_SALE = "!sale"
 PRICE_DIGITS = (1, 2, 3, 19)  # a price is indexed by this many leading digits, so a range is a few terms
@@ -72,7 +73,9 @@ def _schema() -> Schema:
     builder.add_text_field("offer", tokenizer_name="raw")
     for name in ("category", "brand"):
         builder.add_text_field(name, fast=True, tokenizer_name="raw", index_option="basic")
-    for name in ("place", "rating", "price_low", "price_high", "discount", "floor", "ceiling", "varies"):
+    for name in ("place", "rating", "price_low", "price_high", "discount", "floor", "ceiling"):
+        builder.add_unsigned_field(name, fast=True)
+    for name in ("dearest", "varies"):
         builder.add_unsigned_field(name, fast=True)
     builder.add_float_field("weight", fast=True)
     return builder.build()
@@ -105,7 +108,7 @@ def document(position: int, product: Entry) -> Document:
     doc.add_text("id", product.id)
     doc.add_text("category", product.category)
     doc.add_text("brand", product.brand)
-    for code in set(map(code_key, (product.id, *product.skus))):
+    for code in {PRODUCT, *map(code_key, (product.id, *product.skus))}:
         doc.add_text("code", code)
     _add_words(doc, product)
     _add_sort_keys(doc, position, product, list(filter(None, product.prices)))
@@ -137,10 +140,10 @@ def _sort_key(sort: str, prices: Sequence[Price]) -> int:
     if not prices:
         return LAST
     gone, amount, _ = min(prices)
-    return _price_key(sort, amount) + gone
+    return price_key(sort, amount) + gone
 
 
-def _price_key(sort: str, amount: int) -> int:
+def price_key(sort: str, amount: int) -> int:
     return 2 * (amount if sort == "price_low" else 2**61 - amount)
 
 
@@ -189,9 +192,11 @@ def _add_sort_keys(doc: Document, position: int, product: Entry, prices: Sequenc
         doc.add_unsigned(sort, _sort_key(sort, prices))
     # The best keys that any choice of its variants could have, for when a filter leaves only some.
     amounts = [amount for _, amount, _ in prices]
-    doc.add_unsigned("floor", _price_key("price_low", min(amounts)) if amounts else LAST)
-    doc.add_unsigned("ceiling", _price_key("price_high", max(amounts)) if amounts else LAST)
-    doc.add_unsigned("varies", int(len(prices) < len(product.prices) or len({p[1:] for p in prices}) > 1))
+    doc.add_unsigned("floor", price_key("price_low", min(amounts)) if amounts else LAST)
+    doc.add_unsigned("ceiling", price_key("price_high", max(amounts)) if amounts else LAST)
+    unpriced = len(prices) < len(product.prices)
+    doc.add_unsigned("dearest", LAST if unpriced else max(amounts, default=LAST))
+    doc.add_unsigned("varies", int(unpriced or len({p[1:] for p in prices}) > 1))
 
 
 def _rating_key(stars: int, count: int) -> int:

@@ -18,34 +18,45 @@ _PRICES_IN_A_PATTERN = 40  # tantivy allows a pattern 1,000 states, and a price 
 
 
 def product_filters(snapshot: Snapshot, query: Query) -> list[Match]:
-    filters = []
-    if query.categories:
-        found = {name for asked in query.categories for name in _categories(snapshot, asked)}
-        filters.append(one_of("category", found))
-    if query.brands:
-        filters.append(
-            one_of("brand", {name for asked in query.brands for name in snapshot.brands.like(asked)})
-        )
-    return filters
+    filters = [_in_categories(snapshot, *query.categories)] if query.categories else []
+    return filters + ([_of_brands(snapshot, *query.brands)] if query.brands else [])
 
 
-def _categories(snapshot: Snapshot, asked: str) -> tuple[str, ...]:
-    return snapshot.categories.like(asked) or categories_for(snapshot, asked)
+@remembered
+def _in_categories(snapshot: Snapshot, *asked: str) -> Match:
+    found = (snapshot.categories.like(each) or categories_for(snapshot, each) for each in asked)
+    return one_of("category", {name for names in found for name in names})
+
+
+@remembered
+def _of_brands(snapshot: Snapshot, *asked: str) -> Match:
+    return one_of("brand", {name for each in asked for name in snapshot.brands.like(each)})
 
 
 def variant_filters(snapshot: Snapshot, query: Query) -> list[Match]:
+    terms, bounds = offer_terms(query), price_bounds(query)
+    if not bounds:
+        return [unscored(one_offer(terms))] if terms else []
+    prices = _price_range(snapshot, *bounds)
+    if not terms:
+        return [one_of("offer", prices)]
+    return [unscored(any_of(one_offer([some, *terms]) for some in batches(prices, _PRICES_IN_A_PATTERN)))]
+
+
+def offer_terms(query: Query) -> list[tuple[str, ...]]:
+    """Besides its price, a variant needs one term from each of these."""
     chosen = {
         tuple(map(option_term, options.alternatives(value))) for value in query.options if value.strip()
     }
-    terms = sorted(chosen) + [(CAN_BUY,)] * query.available + [(ON_SALE,)] * query.on_sale
+    return sorted(chosen) + [(CAN_BUY,)] * query.available + [(ON_SALE,)] * query.on_sale
+
+
+def price_bounds(query: Query) -> tuple[int, int] | None:
+    """In millionths."""
     if query.min_price is None and query.max_price is None:
-        return [unscored(_one_offer(terms))] if terms else []
+        return None
     low = _millionths(query.min_price or Decimal(0), ROUND_CEILING)
-    high = _millionths(LARGEST_AMOUNT if query.max_price is None else query.max_price, ROUND_FLOOR)
-    prices = _price_range(snapshot, low, high)
-    if not terms:
-        return [one_of("offer", prices)]
-    return [unscored(any_of(_one_offer([some, *terms]) for some in batches(prices, _PRICES_IN_A_PATTERN)))]
+    return low, _millionths(LARGEST_AMOUNT if query.max_price is None else query.max_price, ROUND_FLOOR)
 
 
 def chooses_variants(query: Query) -> bool:
@@ -71,7 +82,7 @@ def passes(variant: Variant, query: Query) -> bool:
     )
 
 
-def _one_offer(terms: Sequence[Sequence[str]]) -> Match:
+def one_offer(terms: Sequence[Sequence[str]]) -> Match:
     """A variant with one term of each list. As one phrase, it is checked only where other filters pass."""
     if len(terms) == 1:
         return one_of("offer", terms[0])

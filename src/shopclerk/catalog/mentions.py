@@ -77,7 +77,7 @@ def mentions(snapshot: Snapshot, folded: str) -> list[Mention]:
     found = []
     at = 0
     while at < len(singles):
-        sizes = range(min(LONGEST_PHRASE, len(singles) - at), 0, -1)
+        sizes = range(min(LONGEST_PHRASE, len(singles) - at), 0, -1) if singles[at].words else ()
         readings = ((size, _recognise(snapshot, singles, at, at + size)) for size in sizes)
         size, mention = next(((size, mention) for size, mention in readings if mention), (1, singles[at]))
         found.append(_in_context(mention, singles[:at], singles[at + size :]))
@@ -87,6 +87,8 @@ def mentions(snapshot: Snapshot, folded: str) -> list[Mention]:
 
 def _in_context(mention: Mention, before: Sequence[Mention], after: Sequence[Mention]) -> Mention:
     """What the words on either side make of a number."""
+    if not mention.words:
+        return mention
     beside = {stem for each in (*before[-1:], *after[:1]) for stem in stems(each.typed)}
     if mention.kind == "word" and _is_quantity(mention, before, after):
         return Mention("gap", "a")
@@ -153,7 +155,7 @@ def _borrowed(snapshot: Snapshot, stem: str) -> Word | None:
 
 def _recognise(snapshot: Snapshot, singles: Sequence[Mention], start: int, end: int) -> Mention | None:
     span = singles[start:end]
-    if not span[0].words or not span[-1].words or any(m.typed in ",;.!?_\n" for m in span):
+    if not span[-1].words or any(m.typed in ",;.!?_\n" for m in span):
         return None
     text = " ".join(m.text or m.typed for m in span)
     only_talk = len(span) == 1 and span[0].kind == "talk"

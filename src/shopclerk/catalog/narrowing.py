@@ -11,9 +11,10 @@ from tantivy import Query as Match
 from shopclerk.catalog import options
 from shopclerk.catalog.documents import LAST, option_term
 from shopclerk.catalog.exclusions import excluding, exclusion
-from shopclerk.catalog.filters import product_filters, variant_filters
+from shopclerk.catalog.filters import product_filters
 from shopclerk.catalog.measures import is_measure
 from shopclerk.catalog.mentions import Mention
+from shopclerk.catalog.offers import offered
 from shopclerk.catalog.query import Query
 from shopclerk.catalog.search import Search
 from shopclerk.catalog.snapshot import all_of, any_of, one_of
@@ -35,25 +36,23 @@ class Answer:
     exact: bool = True
 
     def match(self, search: Search) -> Match:
-        snapshot = search.snapshot
-        return all_of(
-            [*self.required, *product_filters(snapshot, self.query), *variant_filters(snapshot, self.query)]
-        )
+        required = [*self.required, *product_filters(search.snapshot, self.query)]
+        return offered(search.pages, required, self.query)
 
     def finds(self, search: Search) -> bool:
         return search.snapshot.any(self.match(search))
 
     def requiring(self, *matches: Match) -> "Answer":
-        return replace(self, required=(*self.required, *matches))
+        return Answer(self.query, (*self.required, *matches), self.exact)
 
     def having(self, words: Sequence[Word], *matches: Match) -> "Answer":
         return self.requiring(*matches).saying(*(word.text for word in words))
 
     def saying(self, *words: str) -> "Answer":
-        return self.asking(text=" ".join((self.query.text, *words)).strip())
+        return self.asking(text=" ".join((self.query.text, *words)).strip()) if words else self
 
     def asking(self, **changes: Any) -> "Answer":
-        return replace(self, query=replace(self.query, **changes))
+        return Answer(replace(self.query, **changes), self.required, self.exact)
 
 
 def narrow(

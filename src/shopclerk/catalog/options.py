@@ -43,11 +43,12 @@ def matching(variants: Sequence[Variant], wanted: Sequence[str]) -> tuple[Varian
     return tuple(variant for variant, each in zip(variants, distances, strict=True) if each == closest)
 
 
-def alternatives(wanted: str) -> list[str]:
+@lru_cache(maxsize=4096)
+def alternatives(wanted: str) -> tuple[str, ...]:
     """The keys that will do: either of them for "9 or 9.5"."""
     choices = [choice for choice in wanted.split(" or ") if choice.strip()]
-    keys = list(dict.fromkeys(map(key, choices)))
-    return keys if 0 < len("".join(keys).encode()) <= _LONGEST_CHOICES else [key(wanted)]
+    keys = tuple(dict.fromkeys(map(key, choices)))
+    return keys if 0 < len("".join(keys).encode()) <= _LONGEST_CHOICES else (key(wanted),)
 
 
 @lru_cache(maxsize=4096)

@@ -73,7 +73,7 @@ class Pages:
 
     def _hits(self, addresses: Sequence[DocAddress], query: Query) -> dict[int, Hit]:
         """By place in `addresses`. A product that has changed since it was indexed may drop out."""
-        ids = [self.snapshot.searcher.doc(address)["id"][0] for address in addresses]
+        ids = self.snapshot.ids(addresses)
         products = self.products(ids)
         return {
             at: Hit(products[id], variants)

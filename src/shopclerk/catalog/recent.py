@@ -4,8 +4,9 @@ Whatever changes a product either adds to the change log, or is a promotion that
 read begins by asking for the catalog's `Standing`, in the transaction in which it reads what it lacks.
 """
 
+import threading
+from collections import OrderedDict
 from collections.abc import Iterable
-from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from sqlalchemy import Connection, func, select
@@ -17,7 +18,7 @@ from shopclerk.catalog.types import Product
 from shopclerk.db.columns import now
 from shopclerk.db.prepared import Prepared
 
-_MOST_PARTS = 20_000  # of about 500 bytes each
+_MOST_PARTS = 10_000  # of about 500 bytes each
 _STANDING = Prepared(
     select(
         *(LATEST.with_only_columns(part).label(part.name) for part in changes.c["version", "stamp"]),
@@ -36,11 +37,24 @@ def standing(connection: Connection) -> Standing:
     return Standing(Mark(version or 0, stamp or ""), turns_at is not None and turns_at <= now())
 
 
-@dataclass(slots=True)
 class _Kept:
-    mark: Mark = field(default_factory=Mark)
-    products: dict[str, Placed] = field(default_factory=dict)
-    parts: int = 0
+    """The products of one mark. The first to come is the first to go."""
+
+    def __init__(self, mark: Mark) -> None:
+        self.mark = mark
+        self.products: OrderedDict[str, Placed] = OrderedDict()
+        self._parts = 0
+        self._guard = threading.Lock()
+
+    def add(self, new: Iterable[Placed]) -> None:
+        with self._guard:
+            for one in new:
+                if former := self.products.get(one.product.id):
+                    self._parts -= _parts(former.product)
+                self.products[one.product.id] = one
+                self._parts += _parts(one.product)
+            while self._parts > _MOST_PARTS:
+                self._parts -= _parts(self.products.popitem(last=False)[1].product)
 
 
 class Recent:
@@ -48,27 +62,23 @@ class Recent:
 
     def __init__(self, records: Records) -> None:
         self._records = records
-        self._kept = _Kept()
+        self._kept = _Kept(Mark())
 
     def products(self, connection: Connection, stands: Standing, ids: Iterable[str]) -> dict[str, Product]:
         """As `Records.products` gives them."""
         kept, moment = self._valid(stands), now()
         found = {id: kept.products.get(id) for id in ids}
-        lacking = [id for id, one in found.items() if not one or (one.until and one.until <= moment)]
-        found |= dict.fromkeys(lacking)
-        for one in self._records.placed(connection, lacking):
-            found[one.product.id] = one
-            if kept.parts < _MOST_PARTS:
-                kept.products[one.product.id] = one
-                kept.parts += _parts(one.product)
+        if lacking := [id for id, one in found.items() if not one or (one.until and one.until <= moment)]:
+            read = {one.product.id: one for one in self._records.placed(connection, lacking)}
+            kept.add(read.values())
+            found |= {id: read.get(id) for id in lacking}
         return {id: one.product for id, one in found.items() if one}
 
     def _valid(self, stands: Standing) -> _Kept:
-        # It is replaced and never emptied, so a thread in an older transaction can't add to a newer one.
         if stands.turned:
-            return _Kept()
-        kept = self._kept
-        if kept.mark != stands.mark or kept.parts >= _MOST_PARTS:
+            return _Kept(stands.mark)
+        # It is replaced and never emptied, so a thread in an older transaction can't add to a newer one.
+        if (kept := self._kept).mark != stands.mark:
             kept = self._kept = _Kept(stands.mark)
         return kept
 

@@ -6,10 +6,11 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from datetime import date, datetime
 from decimal import Decimal
+from functools import lru_cache
 from typing import Any, NamedTuple
 from urllib.parse import quote
 
-from sqlalchemy import Connection, Text, bindparam, case, func, select
+from sqlalchemy import Connection, Dialect, Text, TypeDecorator, bindparam, case, cast, func, select
 from sqlalchemy.ext.compiler import compiles
 from sqlalchemy.sql.compiler import SQLCompiler
 from sqlalchemy.sql.functions import FunctionElement
@@ -38,22 +39,32 @@ def _among(element: _Among, compiler: SQLCompiler, **options: Any) -> str:
     return f"{text} = ANY(ARRAY(SELECT json_array_elements_text(CAST({listed} AS json))))"
 
 
+class _Options(TypeDecorator[Any]):
+    """JSON that is parsed once for all the variants that have the same."""
+
+    impl = Text
+    cache_ok = True
+
+    def process_result_value(self, value: Any, dialect: Dialect) -> Any:
+        return _parsed(value)
+
+
+_parsed = lru_cache(maxsize=4096)(json.loads)
 _IDS, _NOW = bindparam("ids", type_=Text), bindparam("now", type_=Moment)
-_WANTED = _Among(products.c.id, _IDS), VISIBLE
 _RUNNING = (promotions.c.starts_at <= _NOW) & (promotions.c.ends_at > _NOW)
 _any = promotions.alias().c
 _NEXT_TURN = select(func.min(case((_any.starts_at > _NOW, _any.starts_at), else_=_any.ends_at))).where(
     _any.variant_id == variants.c.id, _any.ends_at > _NOW
 )
-_PRODUCTS = Prepared(select(products).where(*_WANTED))
+_PRODUCTS = Prepared(select(products).where(_Among(products.c.id, _IDS), VISIBLE))
 _VARIANTS = Prepared(
-    select(*variants.c["product_id", "id", "sku", "options", "price", "compare_at"])
+    select(*variants.c["product_id", "edition", "id", "sku", "price", "compare_at"])
     .add_columns(*variants.c["stock", "backorder", "for_sale", "image"])
+    .add_columns(cast(variants.c.options, _Options).label("options"))
     .add_columns(promotions.c.percent, _NEXT_TURN.label("until"))
-    .join_from(variants, products)
-    .outerjoin(promotions, (promotions.c.variant_id == variants.c.id) & _RUNNING)
-    .where(*_WANTED)
-    .order_by(variants.c.position)
+    .outerjoin_from(variants, promotions, (promotions.c.variant_id == variants.c.id) & _RUNNING)
+    .where(_Among(variants.c.product_id, _IDS))
+    .order_by(*variants.primary_key)
 )
 _OWNERS = Prepared(select(variants.c.product_id).where(_Among(variants.c.id, _IDS)))
 
@@ -76,8 +87,8 @@ class Records:
         return {id: found[id] for id in wanted if id in found}
 
     def variants(self, connection: Connection, ids: Iterable[str]) -> dict[str, tuple[Product, Variant]]:
-        wanted = dict.fromkeys(ids)
-        owners = [id for some in _listed(wanted) for (id,) in _OWNERS.rows(connection, {"ids": some})]
+        wanted = list(dict.fromkeys(filter(is_storable_id, ids)))
+        owners = [id for batch in batches(wanted) for (id,) in _rows(_OWNERS, connection, batch)]
         found = {
             variant.id: (product, variant)
             for product in self.products(connection, owners).values()
@@ -86,14 +97,15 @@ class Records:
         return {id: found[id] for id in wanted if id in found}
 
     def placed(self, connection: Connection, ids: Iterable[str]) -> Iterator[Placed]:
-        for some in _listed(ids):
-            choices, until = defaultdict(list), dict[str, datetime]()
-            for row in _VARIANTS.rows(connection, {"ids": some, "now": now()}):
-                choices[row.product_id].append(self.variant(row, row.percent))
-                if row.until:
-                    until[row.product_id] = min(row.until, until.get(row.product_id, row.until))
-            for row in sorted(_PRODUCTS.rows(connection, {"ids": some}), key=lambda row: row.position):
-                yield Placed(row.position, self.product(row, tuple(choices[row.id])), until.get(row.id))
+        for batch in batches(filter(is_storable_id, ids)):
+            rows = sorted(_rows(_PRODUCTS, connection, batch), key=lambda row: row.position)
+            offers = defaultdict(list)
+            for offer in _rows(_VARIANTS, connection, [row.id for row in rows], now=now()):
+                offers[offer.product_id, offer.edition].append(offer)
+            for row in rows:
+                own = offers[row.id, row.edition]
+                product = self.product(row, tuple([self.variant(each, each.percent) for each in own]))
+                yield Placed(row.position, product, min([o.until for o in own if o.until], default=None))
 
     def variant(self, row: Any, percent_off: Decimal | None = None) -> Variant:
         listed = None if row.price is None else Money(row.price, self.currency)
@@ -139,9 +151,8 @@ class Records:
         )
 
 
-def _listed(ids: Iterable[str]) -> Iterator[str]:
-    """In batches, each as `_Among` takes it."""
-    return map(json.dumps, batches(filter(is_storable_id, ids)))
+def _rows(statement: Prepared, connection: Connection, ids: list[str], **values: Any) -> list[Any]:
+    return statement.rows(connection, {"ids": json.dumps(ids), **values})
 
 
 def discounted(listed: Money, percent_off: Decimal | None) -> Money:

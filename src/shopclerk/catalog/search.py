@@ -10,8 +10,9 @@ from tantivy import Query as Match
 from shopclerk.catalog.asking import Asked, ask
 from shopclerk.catalog.documents import code_key
 from shopclerk.catalog.equivalents import categories_for
-from shopclerk.catalog.exclusions import excluding, exclusion
-from shopclerk.catalog.filters import product_filters, variant_filters
+from shopclerk.catalog.exclusions import Exclusion, excluding, exclusion
+from shopclerk.catalog.filters import offer_terms, price_bounds, product_filters
+from shopclerk.catalog.offers import offered
 from shopclerk.catalog.pages import Pages, Products
 from shopclerk.catalog.query import Counts, Hit, Query, Results
 from shopclerk.catalog.snapshot import Snapshot, all_of, any_of, but_not, one_of, phrase, unscored
@@ -30,11 +31,14 @@ _SHORT = re.compile("[a-z]{1,3}")
 
 @dataclass(frozen=True, slots=True)
 class _Plan:
-    match: Match
-    ranked: bool = True
+    """What the words ask for. The query's filters are yet to be added."""
+
+    required: Sequence[Match] = ()
+    preferred: Sequence[Match] = ()
+    exclusions: Sequence[Exclusion] = ()
     exact: bool = True
     corrected: str = ""
-    wider: Match | None = None  # for related products
+    wider: Sequence[Match] = ()  # what is required of related products
 
 
 class Search:
@@ -44,21 +48,28 @@ class Search:
         self.pages = Pages(snapshot, products)
 
     def results(self, query: Query) -> Results:
-        plan = self._plan(query)
-        total, hits = self.pages.page(plan.match, query, ranked=plan.ranked)
+        scope = product_filters(self.snapshot, query)
+        plan = self._plan(query, scope)
+        total, hits = self.pages.page(self._match(plan, scope, query), query, ranked=bool(query.text.strip()))
         results = Results(total=total, hits=hits, exact=plan.exact, corrected=plan.corrected)
         if plan.wider and not query.offset and total < query.limit:
-            return with_related(results, self.pages.page(plan.wider, query)[1], query.limit)
+            wider = self._match(replace(plan, required=plan.wider), scope, query)
+            return with_related(results, self.pages.page(wider, query)[1], query.limit)
         return results
 
     def counts(self, query: Query) -> Counts:
-        return self.snapshot.whole if query == Query() else self.snapshot.counts(self._plan(query).match)
-
-    def _plan(self, query: Query) -> _Plan:
+        if query == Query():
+            return self.snapshot.whole
         scope = product_filters(self.snapshot, query)
-        filters = scope + variant_filters(self.snapshot, query)
+        return self.snapshot.counts(self._match(self._plan(query, scope), scope, query))
+
+    def _match(self, plan: _Plan, scope: list[Match], query: Query) -> Match:
+        passing = offered(self.pages, [*plan.required, *scope], query)
+        return excluding(all_of([passing], plan.preferred), plan.exclusions)
+
+    def _plan(self, query: Query, scope: list[Match]) -> _Plan:
         if not query.text.strip():
-            return _Plan(all_of(filters), ranked=False)
+            return _Plan()
         asked = ask(self.snapshot, query.text)
         code = code_key(query.text)
         if code and self.snapshot.has("code", [code]):
@@ -67,40 +78,36 @@ class Search:
             is_plain = asked.words and asked.all_known and not asked.corrected
             plain = [all_of(_everywhere(asked.words), self.preferences(asked))] if is_plain else []
             if query.sort == "relevance" or not code.isalpha():
-                return _Plan(all_of([any_of([coded, *plain]), *filters]))
+                return _Plan([any_of([coded, *plain])])
         exclusions = [exclusion(self.snapshot, words) for words in asked.unwanted]
         if asked.words:
-            plan = (self._ranked if query.sort == "relevance" else self._sorted)(asked, scope, filters)
+            plan = (self._ranked if query.sort == "relevance" else self._sorted)(asked, scope)
         elif exclusions and asked.all_known:
             # Alone, "not xyz" would be the whole catalog.
-            stated = [each.stated for each in exclusions if not (each.sure or filters)]
-            plan = _Plan(all_of([*stated, *filters]))
+            is_filtered = scope or offer_terms(query) or price_bounds(query)
+            plan = _Plan([each.stated for each in exclusions if not (each.sure or is_filtered)])
         else:
-            return _Plan(Match.empty_query())
-        return _Plan(
-            excluding(plan.match, exclusions),
-            exact=plan.exact and asked.all_known and all(each.sure for each in exclusions),
-            corrected=asked.corrected,
-            wider=plan.wider and excluding(plan.wider, exclusions),
-        )
+            return _Plan([Match.empty_query()])
+        exact = plan.exact and asked.all_known and all(each.sure for each in exclusions)
+        return _Plan(plan.required, plan.preferred, exclusions, exact, asked.corrected, plan.wider)
 
-    def _ranked(self, asked: Asked, scope: list[Match], filters: list[Match]) -> _Plan:
+    def _ranked(self, asked: Asked, scope: list[Match]) -> _Plan:
         preferred, every = self.preferences(asked), _everywhere(asked.words)
-        some = all_of([any_of(every), *filters], preferred)
+        some = [any_of(every)]
         # Where the shop has Goggles, a helmet that fits with goggles is only related.
         named = [[*every, unscored(asked.thing[-1].named())]] if self._categories(asked.thing) else []
         for required in (*named, every):
             if self.snapshot.any(all_of([*required, *scope])):
-                return _Plan(all_of([*required, *filters], preferred), wider=some if required[1:] else None)
-        return _Plan(some, exact=False)
+                return _Plan(required, preferred, wider=some if required[1:] else ())
+        return _Plan(some, preferred, exact=False)
 
-    def _sorted(self, asked: Asked, scope: list[Match], filters: list[Match]) -> _Plan:
+    def _sorted(self, asked: Asked, scope: list[Match]) -> _Plan:
         for required in self.readings(asked.thing):
             required = [*required, *_everywhere(asked.words)]
             # Judged before price and size, or a budget too low for snowboards would bring up gloves.
             if self.snapshot.any(all_of([*required, *scope])):
-                return _Plan(all_of([*required, *filters]))
-        return _Plan(all_of([any_of(word.named() for word in asked.words), *filters]), exact=False)
+                return _Plan(required)
+        return _Plan([any_of(word.named() for word in asked.words)], exact=False)
 
     def preferences(self, asked: Asked) -> list[Match]:
         """What raises a product's score, beyond having the words somewhere."""

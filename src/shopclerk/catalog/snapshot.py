@@ -5,11 +5,11 @@ from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property, wraps
 from typing import Any, Concatenate, ParamSpec, TypeVar
 
-from tantivy import Index, Occur
+from tantivy import DocAddress, FieldType, Index, Occur
 from tantivy import Query as Match
 
 from shopclerk.catalog.changes import Mark
-from shopclerk.catalog.documents import SCHEMA
+from shopclerk.catalog.documents import PRODUCT, SCHEMA
 from shopclerk.catalog.names import Names
 from shopclerk.catalog.query import Counts
 from shopclerk.catalog.synonyms import Synonyms
@@ -20,7 +20,6 @@ T = TypeVar("T")
 MARK = Match.term_query(SCHEMA, "code", "#mark", "basic")  # the one document that is no product
 EVERYTHING = Match.boolean_query([(Occur.Must, Match.all_query()), (Occur.MustNot, MARK)])
 
-_SURELY_PRESENT = 5_000  # a term's frequency includes removed products, so a smaller one is checked
 _MOST_NAMES = 60_000  # tantivy refuses an aggregation with over 65,000 buckets
 _MOST_ANSWERS = 4_096  # to one question
 
@@ -49,6 +48,8 @@ class Snapshot:
         index.reload()
         self.searcher = index.searcher()
         self.answers: defaultdict[object, dict[object, Any]] = defaultdict(dict)  # for `remembered`
+        # A term's frequency includes these, until their part of the index is next merged.
+        self._removed = self.searcher.doc_freq("code", PRODUCT) - (self.searcher.num_docs - 1)
         # The mark is committed with the documents, so the two can't disagree.
         self.mark = Mark()
         for _, address in self.searcher.search(MARK, 1).hits:
@@ -85,14 +86,16 @@ class Snapshot:
 
     def has(self, field: str, terms: Sequence[str]) -> bool:
         """Whether a product has these terms in a row."""
-        return bool(terms) and self._has(field, *terms)
-
-    @remembered
-    def _has(self, field: str, *terms: str) -> bool:
+        frequency = 0
         for term in terms:
             if not (frequency := self.searcher.doc_freq(field, term)):
                 return False
-        return (len(terms) == 1 and frequency > _SURELY_PRESENT) or self.any(phrase(field, terms))
+        if len(terms) == 1 and frequency > self._removed:
+            return True
+        return bool(terms) and self.any(phrase(field, terms))
+
+    def ids(self, addresses: Iterable[DocAddress]) -> list[str]:
+        return [self.searcher.doc(address)["id"][0] for address in addresses]
 
     def tally(self, match: Match, field: str) -> tuple[tuple[str, int], ...]:
         """Products by category or by brand, largest first."""
@@ -115,6 +118,10 @@ def phrase(field: str, terms: Sequence[str]) -> Match:
 
 def one_of(field: str, values: Iterable[str]) -> Match:
     return unscored(any_of(Match.term_query(SCHEMA, field, value, "basic") for value in values))
+
+
+def between(field: str, low: int | None, high: int | None) -> Match:
+    return Match.range_query(SCHEMA, field, FieldType.Unsigned, low, high)
 
 
 def all_of(required: Iterable[Match], preferred: Iterable[Match] = ()) -> Match:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
+from functools import lru_cache
 from itertools import pairwise
 
 from tantivy import Query as Match
@@ -131,6 +132,7 @@ def _present(snapshot: Snapshot, written: Iterable[str]) -> tuple[Form, ...]:
     return tuple((found,) for found in dict.fromkeys(map(_phrase, written)) if snapshot.has("text", found))
 
 
+@lru_cache(maxsize=4096)
 def _phrase(text: str) -> Phrase:
     return tuple(terms(text))
 
@@ -139,7 +141,7 @@ def _inflections(snapshot: Snapshot, word: str) -> tuple[Form, ...]:
     """The word with or without -ing and -ed."""
     if not (word.isascii() and word.isalpha()):
         return ()
-    [stem], [own] = stemmed(word), terms(word)
+    [stem], [own] = stemmed(word), _phrase(word)
     roots = (stem, stem.removesuffix("e"), stem + stem[-1])
     guesses = dict.fromkeys(root + ending for root in roots for ending in ("", "e", "ing", "ed"))
     return tuple(

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import lru_cache
 from itertools import islice
 
 from shopclerk.catalog.measures import is_measure
@@ -9,8 +10,8 @@ from shopclerk.catalog.mentions import Mention
 from shopclerk.catalog.phrases import Phrase
 from shopclerk.catalog.snapshot import Snapshot, all_of, any_of, one_of
 from shopclerk.catalog.spelling import Word
-from shopclerk.catalog.terms import singular, terms
-from shopclerk.words import is_korean, plain_terms
+from shopclerk.catalog.terms import singulars, terms
+from shopclerk.words import is_korean
 from shopclerk.words import terms as stemmed
 
 _MOST_SUBJECTS = 4
@@ -145,8 +146,9 @@ def _narrowed(snapshot: Snapshot, subject: Subject, said: set[str]) -> Subject:
     return replace(subject, categories=tuple(name for name, count in shared.items() if count == most))
 
 
-def _name_terms(text: str) -> set[str]:
-    return {term for word in plain_terms(text) for term in stemmed(singular(word))}
+@lru_cache(maxsize=4096)
+def _name_terms(text: str) -> frozenset[str]:
+    return frozenset(term for word in singulars(text) for term in stemmed(word))
 
 
 def _is_plural(mention: Mention) -> bool:

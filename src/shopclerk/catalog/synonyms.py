@@ -4,8 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
 
-from shopclerk.catalog.terms import singular
-from shopclerk.words import plain_terms
+from shopclerk.catalog.terms import singulars
 
 # These differ by region, register or language, never in meaning. Looser ones are in equivalents.toml.
 _EVERYWHERE = (
@@ -46,4 +45,4 @@ class Synonyms:
 
 @lru_cache(maxsize=4096)
 def phrase_key(text: str) -> str:
-    return "".join(map(singular, plain_terms(text)))
+    return "".join(singulars(text))

@@ -4,6 +4,7 @@ Only plurals are folded. A stemmer would also make "gaming" a game and a Kindle 
 """
 
 import re
+from functools import lru_cache
 
 from shopclerk.words import fold, is_function_word, paired, plain_terms
 
@@ -33,6 +34,16 @@ _DENIAL = re.compile(
 
 def terms(text: str, *, tails: bool = False) -> list[str]:
     return [singular(term) for term in plain_terms(paired(plain_numbers(fold(text)), tails=tails))]
+
+
+def singulars(text: str) -> list[str]:
+    """For names. Word by word, since every run of a sentence's words is tried as one."""
+    return [term for word in text.split() for term in _singulars(word)]
+
+
+@lru_cache(maxsize=4096)
+def _singulars(word: str) -> tuple[str, ...]:
+    return tuple(map(singular, plain_terms(word)))
 
 
 def singular(word: str) -> str:
