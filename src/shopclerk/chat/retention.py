@@ -1,10 +1,11 @@
 """All that is held on a person: exporting it, erasing it, and letting it expire."""
 
+import asyncio
 import json
+import time
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
-from pathlib import Path
 from typing import Any
 
 from sqlalchemy import ColumnElement, Connection, delete, select
@@ -25,11 +26,11 @@ from shopclerk.memory.facts import GUEST_PREFIX, Fact
 from shopclerk.memory.memory import Memory
 from shopclerk.orders.orders import Orders
 from shopclerk.settings import Settings
-from shopclerk.workspace.sandbox.process import run_apart
 from shopclerk.workspace.workspace import export_files
 
 _BATCH = 200
-_PATIENCE_SECONDS, _LONGEST_WIPE = 30, 3600
+_PATIENCE_SECONDS = 25
+_COPIES_REMAIN = "The records are erased, but a long read keeps copies in the file. Erase again."
 _FACT_FIELDS = ("key", "value", "category", "source", "quote", "about", "said_at", "pending")
 
 
@@ -61,7 +62,7 @@ class Retention:
         """All or nothing. Returns how many facts, conversations, orders and tickets there were."""
         counts = await self.database.write(self._erase, person)
         if self.database.is_sqlite:
-            await self._wipe_the_file()
+            await asyncio.to_thread(self._rewrite_the_file)
         return counts
 
     async def expire(self) -> None:
@@ -129,11 +130,16 @@ class Retention:
         found = {one["id"]: one for name in names for one in self.after_sale.export(connection, name)}
         return sorted(found.values(), key=lambda request: request["created_at"])
 
-    async def _wipe_the_file(self) -> None:
-        """SQLite leaves copies of deleted rows in its pages, and in its write-ahead log."""
-        job = (str(Path.cwd() / str(self.database.engine.url.database)), _PATIENCE_SECONDS)
-        if not (await run_apart(f"{__package__}.wiping", job, _LONGEST_WIPE))["done"]:
-            raise Busy("The records are erased, but a long read keeps copies in the file. Erase again.")
+    def _rewrite_the_file(self) -> None:
+        """Despite `secure_delete`, a row leaves copies in pages that it was moved from, and in the log."""
+        with self.database.engine.connect() as connection:
+            connection.exec_driver_sql("VACUUM")
+            deadline = time.monotonic() + _PATIENCE_SECONDS
+            # It waits for readers, but gives up at once if another checkpoint is under way.
+            while connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)").scalar():
+                if time.monotonic() > deadline:
+                    raise Busy(_COPIES_REMAIN)
+                time.sleep(0.1)
 
 
 def _names(person: Principal, emails: Sequence[str], guest_chats: Sequence[str]) -> list[Principal]:

@@ -164,6 +164,6 @@ def _set_up_postgresql(connection: Any, _record: object) -> None:
 def _set_up_sqlite(connection: sqlite3.Connection, _record: object) -> None:
     connection.isolation_level = None  # `reading` and `writing` say when a transaction begins
     connection.executescript("PRAGMA journal_mode=WAL; PRAGMA synchronous=NORMAL; PRAGMA foreign_keys=ON;")
-    connection.execute("PRAGMA secure_delete=ON")  # erasing a person counts on it, for earlier writes too
+    connection.execute("PRAGMA secure_delete=ON")  # what is deleted is overwritten, in every build
     # By default each of an import's transactions would end in a checkpoint, which waits for the disk.
     connection.execute("PRAGMA wal_autocheckpoint=10000")
