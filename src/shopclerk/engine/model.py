@@ -10,7 +10,10 @@ from pydantic_core import to_json
 
 from shopclerk.engine.transcript import Message
 from shopclerk.errors import ShopclerkError
+from shopclerk.text import one_line, shorten
 from shopclerk.tracing import chat_span, note_reply
+
+_LONGEST_DETAIL = 600
 
 Purpose = Literal["shopping", "merchant", "analyst", "memory", "files"]  # each can have its own model
 
@@ -93,7 +96,8 @@ class ModelError(ShopclerkError):
 
     def __init__(self, detail: str, *, retry_after: float | None = None) -> None:
         super().__init__(self.template)
-        self.detail = detail
+        # A provider may echo a customer's words, and a proxy may send a whole page.
+        self.detail = shorten(one_line(detail[: 10 * _LONGEST_DETAIL]), _LONGEST_DETAIL)
         self.retry_after = retry_after  # None if trying again can't help
 
 

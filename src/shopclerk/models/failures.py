@@ -9,10 +9,8 @@ from email.utils import parsedate_to_datetime
 from time import time
 
 from shopclerk.engine.model import HistoryRefused, KeyRefused, ModelError, UnknownModel
-from shopclerk.text import one_line, shorten
 
 _RETRY_SECONDS = 0.25
-_LONGEST_DETAIL = 600
 # In the words of: Claude and Bedrock; OpenAI, vLLM and llama.cpp; Gemini.
 _TOO_LONG = re.compile(r"too long|context[ _](?:length|window|size|limit)|input token count", re.I)
 _BAD_THINKING = re.compile(r"thinking|thought.signature", re.I)
@@ -39,7 +37,7 @@ def failure(
 
 
 def _meaning(status: int, message: str, headers: Mapping[str, str] | None, advice: Advice) -> ModelError:
-    detail = _for_the_log(f"HTTP {status}: {message}")
+    detail = f"HTTP {status}: {message}"
     if status in (401, 403) or (status == 400 and _BAD_KEY.search(message)):
         return KeyRefused(f"Please check {advice.key}. {detail}")
     if status == 404 or (status == 400 and _BAD_MODEL.search(message)):
@@ -57,16 +55,11 @@ def broken(detail: str, cause: BaseException | None) -> ModelError:
     """The SDKs have one error for a connection that was never made and one that was lost. Its causes tell."""
     from aiohttp import ClientConnectorError, ConnectionTimeoutError
 
-    error = ModelError(_for_the_log(detail), retry_after=_RETRY_SECONDS)
+    error = ModelError(detail, retry_after=_RETRY_SECONDS)
     while cause and not isinstance(cause, ClientConnectorError | ConnectionTimeoutError):
         cause = cause.__cause__
     error.unbilled = cause is not None
     return error
-
-
-def _for_the_log(text: str) -> str:
-    """A provider may echo a customer's words, and a proxy may send a whole page."""
-    return shorten(one_line(text[: 10 * _LONGEST_DETAIL]), _LONGEST_DETAIL)
 
 
 def _wait(headers: Mapping[str, str]) -> float:
