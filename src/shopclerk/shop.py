@@ -18,7 +18,6 @@ from shopclerk.chat.wiring import Wiring
 from shopclerk.connectors.connector import Connector
 from shopclerk.connectors.platform import BUILT_IN, Platform
 from shopclerk.connectors.plugins import open_connector
-from shopclerk.db.lost import refuse_lost_database
 from shopclerk.db.schema import open_shops_database
 from shopclerk.demand.demand import Demand
 from shopclerk.engine.agent import Agent
@@ -92,7 +91,6 @@ class Shop:
             raise
 
     def _open_database(self) -> None:
-        refuse_lost_database(self.folder, self.settings.database_url)
         self.database = open_shops_database(self.folder, self.settings.database_url)
         # The shop's site holds the first key, to sign customers in. It must be able to sign nothing else.
         self._customer_key = open_key(self.database, "customer", self._data / "customer.key")

@@ -11,6 +11,7 @@ from shopclerk.db.database import Database, take_turn
 from shopclerk.errors import BadInput
 
 SQLITE_FILE = "data/shop.db"
+_TRACES = ("data/customer.key", "data/edits.json", "data/index")  # written only once there is a database
 _MIGRATIONS = Path(__file__).parent / "migrations"
 
 
@@ -20,6 +21,7 @@ def sqlite_url(file: Path) -> str:
 
 def open_shops_database(folder: Path, url: str) -> Database:
     """With no address, the SQLite file in the shop's folder."""
+    _refuse_lost(folder, url)
     (folder / "data").mkdir(mode=0o700, exist_ok=True)
     return open_database(url or sqlite_url(folder / SQLITE_FILE))
 
@@ -29,6 +31,7 @@ def open_existing(folder: Path, url: str) -> Database:
     if url:
         _refuse_empty(url)
     elif not (folder / SQLITE_FILE).exists():
+        _refuse_lost(folder, url)
         raise BadInput(
             f"There is no database at {folder / SQLITE_FILE}. Restore a backup, set database_url in "
             "shop.toml, or start a new one with `shopclerk import products FILE`."
@@ -67,6 +70,19 @@ def upgrade(connection: Connection) -> None:
     config = Config(attributes={"connection": connection})
     config.set_main_option("script_location", str(_MIGRATIONS).replace("%", "%%"))
     command.upgrade(config, "head")
+
+
+def _refuse_lost(folder: Path, url: str) -> None:
+    """No empty database may take the place of a SQLite file that has gone."""
+    # In this order, as another process may be making a new shop's database right now.
+    was_used = not url and any((folder / name).exists() for name in _TRACES)
+    file = folder / SQLITE_FILE
+    if was_used and not (file.exists() and file.stat().st_size):
+        raise BadInput(
+            f"This shop's database, {file}, is missing or empty. Put it back, or run "
+            "`shopclerk restore BACKUP NEW_FOLDER`. If the shop is on PostgreSQL, set database_url in "
+            f"shop.toml. To start again with no data, rename {file.parent}, which may hold backups."
+        )
 
 
 def _refuse_empty(url: str) -> None:

@@ -10,7 +10,6 @@ from zipfile import ZIP_DEFLATED, BadZipFile, ZipFile
 
 from shopclerk.connectors.plugins import SECRETS_FILE
 from shopclerk.db.copying import snapshot
-from shopclerk.db.lost import refuse_lost_database
 from shopclerk.db.schema import SQLITE_FILE, open_existing
 from shopclerk.errors import BadInput
 from shopclerk.machines.edits import MADE
@@ -29,7 +28,6 @@ def back_up(folder: Path, file: Path) -> None:
     if file.exists():
         raise BadInput(f"{file} exists already. Give a new name, so that no backup is overwritten.")
     settings = Settings.read(folder)
-    refuse_lost_database(folder, settings.database_url)
     with closing(open_existing(folder, settings.database_url)) as database:
         file.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
         with tempfile.TemporaryDirectory(dir=file.parent, prefix=".backup-") as drafts:

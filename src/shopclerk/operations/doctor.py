@@ -12,7 +12,6 @@ from sqlalchemy.exc import DBAPIError
 
 from shopclerk.catalog import changes
 from shopclerk.connectors.plugins import find_plugin, setup_of
-from shopclerk.db.lost import refuse_lost_database
 from shopclerk.db.schema import open_existing
 from shopclerk.errors import Declined, ShopclerkError, Unavailable
 from shopclerk.machines.tables import signing_keys
@@ -53,7 +52,6 @@ async def examine(folder: Path, model: str = "", runtime_name: str = "") -> dict
 
 
 def _database(folder: Path, settings: Settings) -> Finding:
-    refuse_lost_database(folder, settings.database_url)
     with closing(open_existing(folder, settings.database_url)) as database:
         with database.writing() as connection:
             connection.execute(update(signing_keys).values(secret=signing_keys.c.secret))

@@ -13,7 +13,6 @@ from sqlalchemy.exc import DBAPIError
 
 from shopclerk.db.copying import copy_database
 from shopclerk.db.database import MOVED, Database
-from shopclerk.db.lost import refuse_lost_database
 from shopclerk.db.schema import open_existing, unreachable
 from shopclerk.errors import BadInput
 from shopclerk.settings import FILE_NAME, Settings
@@ -28,7 +27,7 @@ class Moved:
 
 
 def move(folder: Path, url: str) -> Moved:
-    refuse_lost_database(folder, old_url := Settings.read(folder).database_url)
+    old_url = Settings.read(folder).database_url
     with closing(Database(url)) as new, closing(open_existing(folder, old_url)) as old:
         if new.is_sqlite:
             raise BadInput("A shop moves to PostgreSQL. Give an address like postgresql://user@host/name.")
