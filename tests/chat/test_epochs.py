@@ -61,6 +61,21 @@ async def test_too_long_a_prompt_is_summarised_and_handles_and_cart_survive(summ
     assert extends(before.body, customer.last.body) and len(writer.requests) == 1
 
 
+async def test_whoever_writes_a_summary_is_told_what_the_handles_in_a_call_stand_for(summarised):
+    writer, picks = summarised.shop.models.get("memory").api, []
+
+    def present(request):
+        picks.append({"id": handle(request, "Sun Cap"), "reason": "Light."})
+        return call("present_products", picks=picks, done=True)
+
+    await summarised.ask("I need a hat", present)
+    await fill_the_window(summarised)
+    writer.script = [say("They saw a cap.")]
+    await summarised.ask(f"last {WORDS}", say("Still here."))
+    assert f"{picks[0]['id']} | Sun Cap" in writer.requests[0].text
+    assert "Fell Beanie" not in writer.requests[0].text
+
+
 async def test_a_summary_that_fails_leaves_the_users_own_words(summarised):
     await fill_the_window(summarised)
     summarised.shop.models.get("memory").api.script = [fail(529)]

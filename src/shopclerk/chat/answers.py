@@ -20,13 +20,12 @@ from shopclerk.chat.tables import answers
 from shopclerk.db.columns import now
 from shopclerk.db.database import insert
 from shopclerk.engine.agent import Agent
-from shopclerk.engine.handles import Handles
+from shopclerk.engine.handles import HANDLE, Handles
 from shopclerk.engine.model import CallChunk, Model, Reply, Request, TextChunk, Usage, provider_of
 from shopclerk.engine.transcript import MESSAGES, Call, Message, Outcome, Text
 from shopclerk.memory.caution import is_sensitive, masked
 from shopclerk.tracing import note_cached
 
-_HANDLE = re.compile(r"(?:(?<!\w)|(?<=\\n))[a-z]_[a-z0-9]{5,}", re.ASCII)
 _PERSONAL = re.compile(
     r"""@|\d[\d -]{4,}\d|\#\d
     | \b(?:my|mine|our|i['’]?m|i\ (?:am|have|wear|like|love|hate|prefer|live|own|use|bought|ordered))\b
@@ -83,7 +82,7 @@ def worth_keeping(
         or any(ref.kind not in agent.sharing.public for ref in handles.issued.values())
         or any(tool is None or tool.effect.writes or not tool.cacheable for tool in tools)
         or any(isinstance(part, Outcome) and part.failed for part in parts)
-        or any(_TIME_OF_DAY.search(_HANDLE.sub("", text)) for text in (*note, *words))  # p_k47pm is no time
+        or any(_TIME_OF_DAY.search(HANDLE.sub("", text)) for text in (*note, *words))  # p_k47pm is no time
     ):
         return []
     names = _portable(handles)
@@ -145,4 +144,4 @@ def _portable(handles: Handles) -> dict[str, str]:
 
 
 def _rename(text: str, names: Mapping[str, str]) -> str:
-    return _HANDLE.sub(lambda found: names.get(found[0], found[0]), text)
+    return HANDLE.sub(lambda found: names.get(found[0], found[0]), text)

@@ -1,5 +1,6 @@
 """Rule 2: only handles reach a backend, and a handle means something in one conversation only."""
 
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 from hashlib import blake2s
@@ -11,6 +12,8 @@ from pydantic_core import core_schema
 _ALPHABET = "abcdefghijkmnpqrstuvwxyz23456789"  # none that are easily confused
 _LETTERS = _ALPHABET.encode() * 8  # one for each value of a byte
 _SHORTEST = 5
+# Also after a line break in JSON, and before a Korean particle.
+HANDLE = re.compile(r"(?:(?<!\w)|(?<=\\n))[a-z]_[a-z0-9]{5,}", re.ASCII)
 
 
 @dataclass(frozen=True, slots=True)

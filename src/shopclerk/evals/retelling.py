@@ -7,12 +7,12 @@ from typing import Any
 
 from shopclerk.catalog.types import Product
 from shopclerk.engine.fence import SEPARATOR
+from shopclerk.engine.handles import HANDLE
 from shopclerk.engine.transcript import Call, Message, Outcome, Text
 from shopclerk.evals.graders import language_of
 from shopclerk.evals.recording import Recording, Turn
 from shopclerk.evals.values import mapped
 
-_HANDLE = re.compile(r"\b[a-z]_[a-z0-9]{5,}\b")
 # What these did in an earlier turn is in the starting state already.
 _ALREADY_DONE = {"update_cart": "show_cart", "correct_fact": "recall"}
 _MOST_PICKS = 6
@@ -86,7 +86,7 @@ class Retelling:
             if any(one.id == ref.key for one in self.recording.all_proposals):
                 first = re.sub(r" [0-9a-f]{8}$", "", first)  # a replay makes it again, under another id
             if not product:
-                return _HANDLE.split(self.scrub(first) if ref.kind != "d" else first)[0].removesuffix(" for ")
+                return HANDLE.split(self.scrub(first) if ref.kind != "d" else first)[0].removesuffix(" for ")
             # A cart's lines for two variants of one product differ only in their second field.
             return (
                 f"{first} {rest[0]}"
