@@ -15,7 +15,7 @@ from shopclerk.catalog.pages import Pages
 from shopclerk.catalog.query import Query
 from shopclerk.catalog.snapshot import Snapshot, all_of, between, but_not, one_of, unscored
 
-_FEW = 4
+_FEW = 4  # are read in any shop
 _VISITS_TO_A_READ = 5_000  # the index visits this many products while the database reads one
 
 

@@ -3,21 +3,17 @@
 import re
 from collections.abc import Sequence
 from dataclasses import replace
-from functools import reduce
 from itertools import zip_longest
 from typing import Any
 
-from tantivy import Query as Match
-
-from shopclerk.catalog.asking import Asked
 from shopclerk.catalog.documents import code_key
-from shopclerk.catalog.filters import variant_filters
 from shopclerk.catalog.mentions import Mention, mentions
 from shopclerk.catalog.narrowing import Answer, narrow
 from shopclerk.catalog.phrases import ANYTHING, Phrase, phrases
 from shopclerk.catalog.query import Query, Reading, Results
+from shopclerk.catalog.ranking import ranking
 from shopclerk.catalog.search import Search, with_related
-from shopclerk.catalog.snapshot import all_of, any_of
+from shopclerk.catalog.snapshot import any_of
 from shopclerk.catalog.spelling import Word
 from shopclerk.catalog.subjects import Subject, subjects
 from shopclerk.catalog.wishes import wishes
@@ -25,8 +21,6 @@ from shopclerk.words import fold
 
 _LONGEST = 600  # characters: what is asked for comes early, and a pasted page shouldn't cost more
 _REFERS_BACK = re.compile(r"\b(?:these|those|them|it|this|which)\b|[이그저] ?중")
-_BUYABLE_BONUS = 1.0
-_DEEPEST = 64  # clauses, one inside the other: each is made by copying all the rest
 
 
 def read(search: Search, sentence: str, limit: int) -> Reading:
@@ -124,25 +118,13 @@ def _details(subject: Subject, found: Sequence[Subject], said: Sequence[Phrase])
 def _results(search: Search, answers: Sequence[Answer], words: tuple[Word, ...], limit: int) -> Results:
     matches = [answer.match(search) for answer in answers]
     pages = [
-        search.pages.page(_ranking(search, match, answer.query, words), answer.query)
+        search.pages.page(ranking(search, match, answer.query, words), answer.query)
         for answer, match in zip(answers, matches, strict=True)
     ]
     # Taking them in turns gives each subject a place among the first few.
     hits = {hit.product.id: hit for row in zip_longest(*(hits for _, hits in pages)) for hit in row if hit}
     total = pages[0][0] if len(pages) == 1 else search.snapshot.count(any_of(matches))
     return Results(total=total, hits=tuple(hits.values())[:limit], exact=all(a.exact for a in answers))
-
-
-def _ranking(search: Search, match: Match, query: Query, words: tuple[Word, ...]) -> Match:
-    if query.sort != "relevance" or (count := search.snapshot.count(match)) < 2:
-        return match
-    preferred = [word.within("text") for word in words] + search.preferences(Asked(words, words))
-    buyable = all_of(variant_filters(search.snapshot, Query(options=query.options, available=True)))
-    # A clause of its own is checked for the matches only. Several together are, for the whole catalog.
-    ranking = all_of([match], [Match.const_score_query(buyable, _BUYABLE_BONUS)])
-    if count * len(preferred) > search.snapshot.searcher.num_docs or len(preferred) > _DEEPEST:
-        return all_of([ranking], preferred)
-    return reduce(lambda so_far, one: all_of([so_far], [one]), preferred, ranking)
 
 
 def _shared(queries: Sequence[Query]) -> Query:

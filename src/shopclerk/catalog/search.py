@@ -1,7 +1,7 @@
 """Turns a query into a match for the index: which words must be where, and what ranks a product higher."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import pairwise
 
@@ -16,7 +16,7 @@ from shopclerk.catalog.offers import offered
 from shopclerk.catalog.pages import Pages, Products
 from shopclerk.catalog.query import Counts, Hit, Query, Results
 from shopclerk.catalog.snapshot import Snapshot, all_of, any_of, but_not, one_of, phrase, unscored
-from shopclerk.catalog.spelling import Word
+from shopclerk.catalog.spelling import Phrase, Word
 from shopclerk.catalog.terms import singular
 from shopclerk.words import is_korean
 
@@ -109,13 +109,11 @@ class Search:
                 return _Plan(required)
         return _Plan([any_of(word.named() for word in asked.words)], exact=False)
 
-    def preferences(self, asked: Asked) -> list[Match]:
+    def preferences(self, asked: Asked, may_occur: Callable[[Phrase], bool] = lambda _: True) -> list[Match]:
         """What raises a product's score, beyond having the words somewhere."""
         weighted = [(word.within(field), by) for word in asked.words for field, by in _FIELD_WEIGHTS.items()]
-        weighted += [
-            (phrase("text", first.forms[0][-1] + second.forms[0][0]), _NEIGHBOURS_WEIGHT)
-            for first, second in pairwise(asked.words)
-        ]
+        pairs = (first.forms[0][-1] + second.forms[0][0] for first, second in pairwise(asked.words))
+        weighted += [(phrase("text", pair), _NEIGHBOURS_WEIGHT) for pair in pairs if may_occur(pair)]
         preferred = [Match.boost_query(match, weight) for match, weight in weighted]
         preferred += [Match.const_score_query(match, _ALONE_BONUS) for match in self._alone(asked.words)]
         for noun in asked.thing[-1:]:
