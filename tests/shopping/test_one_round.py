@@ -127,6 +127,41 @@ async def test_a_filter_that_is_written_after_the_message_takes_back_the_cards_s
     assert (len(answer.titles), answer.text.split(), answer.done["rounds"]) == (1, ["Looking.", "These."], 1)
 
 
+async def test_a_later_calls_cards_and_words_wait_for_an_earlier_calls(guest):
+    words = {"message": "All of these are under $30. Have a look.", "done": True}
+    both = (
+        Call("search_products", {"query": "tent", "show": True}),
+        Call("search_products", {"query": "hat", "show": True} | words),
+    )
+    answer = await guest.ask("a tent and a hat", Reply("", both, chunk_size=4), say("The tent costs more."))
+    assert answer.titles[0] == "Dome Tent" and "$30" not in answer.text
+
+
+async def test_cards_that_were_taken_back_count_against_no_sentence(guest):
+    late = {
+        "query": "",
+        "show": True,
+        "message": "All of these are under $30. ",
+        "max_price": 30,
+        "done": True,
+    }
+    answer = await guest.ask("cheap things", call("search_products", **late).but(chunk_size=4))
+    assert (answer.text, answer.done["rounds"]) == (late["message"].strip(), 1)
+
+
+async def test_a_tool_that_fails_ahead_of_its_message_is_not_tried_twice(guest, monkeypatch):
+    tries = []
+
+    async def broken(query):
+        tries.append(query)
+        raise OSError
+
+    monkeypatch.setattr(guest.shop.catalog, "search", broken)
+    search = call("search_products", query="hat", show=True, message="Here you are. ", done=True)
+    answer = await guest.ask("a hat", search.but(chunk_size=4), say("Search is down."))
+    assert (answer.text, len(tries)) == ("Search is down.", 1)
+
+
 async def test_the_message_of_a_search_that_found_nothing_is_never_shown(guest):
     search = call("search_products", query="zeppelin", show=True, message="Found it. Here it is.", done=True)
     answer = await guest.ask("a zeppelin", search.but(chunk_size=4), say("We have none."))

@@ -7,7 +7,7 @@ fails is an answer, not an exception: it costs the user only that piece of infor
 import asyncio
 import logging
 from collections.abc import Awaitable, Callable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import groupby
 from typing import Any, Generic
 
@@ -21,6 +21,8 @@ from shopclerk.errors import Refusal, explain
 from shopclerk.tracing import tool_span
 
 log = logging.getLogger(__name__)
+
+Asked = tuple[str, Mapping[str, Any] | None]  # a tool's name, and its arguments if they are a JSON object
 
 MAX_CALLS = 12
 UNAVAILABLE = "That isn't available right now. Please try again shortly."
@@ -50,12 +52,11 @@ class Executor(Generic[Deps]):
     seconds: float
     before_write: Callable[[], Awaitable[None]] | None = None  # raises if the caller may no longer write
 
-    async def run_all(
-        self, calls: Sequence[tuple[str, Mapping[str, Any] | None, Result | None]]
-    ) -> list[Ran]:
+    async def run_all(self, calls: Sequence[Asked], known: Sequence[Ran | None]) -> list[Ran]:
         """Reads run together; a write waits for all before it, and all after it wait for the write."""
         ran: list[Ran] = []
-        for writes, some in groupby(calls[:MAX_CALLS], key=lambda call: self.writes(call[0])):
+        each = [(*call, earlier) for call, earlier in zip(calls, known, strict=True)]
+        for writes, some in groupby(each[:MAX_CALLS], key=lambda call: self.writes(call[0])):
             if len(group := list(some)) == 1 or writes:
                 ran += [await self.run(*call) for call in group]
             else:
@@ -63,8 +64,8 @@ class Executor(Generic[Deps]):
         too_many = Refusal("Not run: at most {limit} calls at a time.", limit=MAX_CALLS)
         return ran + [Ran.refused(too_many)] * (len(calls) - len(ran))
 
-    async def run(self, name: str, arguments: Mapping[str, Any] | None, known: Result | None = None) -> Ran:
-        """`known` is what the tool gave for these arguments while their `Closing` was being written."""
+    async def run(self, name: str, arguments: Mapping[str, Any] | None, known: Ran | None = None) -> Ran:
+        """`known` is what came of these arguments while their `Closing` was being written."""
         try:
             tool = self.agent.tool(name, by_button=self.ctx.by_button)
             if tool is None:
@@ -72,7 +73,7 @@ class Executor(Generic[Deps]):
             with tool_span(tool.spec.name):
                 values, closing = self._validate(tool, arguments)
                 if known:
-                    return Ran(known, closing)
+                    return replace(known, closing=closing)
                 if tool.effect.writes and self.before_write:
                     await self.before_write()
                 result = await self._call(tool, values)

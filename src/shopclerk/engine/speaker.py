@@ -31,6 +31,10 @@ class Speaker:
             sentence, self._pending, searched = self._pending[: end.end()], self._pending[end.end() :], 0
             await self._say(sentence)
 
+    async def catch_up(self, so_far: str) -> None:
+        if so_far.startswith(self.heard):
+            await self.feed(so_far[len(self.heard) :])
+
     async def flush(self) -> None:
         sentence, self._pending = self._pending, ""
         await self._say(sentence)
