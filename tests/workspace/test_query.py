@@ -136,9 +136,9 @@ async def test_views_that_follow_a_few_changes_equal_ones_made_afresh(open_shop,
     await Staff(shop).approve(await Staff(shop).promote("cap", 15))
     await shop.views.snapshot(wanted)
     shop.catalog.load(
-        [listing("lamp", "Lamp, new", "35", "Lights", sizes={"M": 2, "L": 3}, tags=("불", "b"))]
+        [listing("lamp", "Lamp,\nnew", "35", "Lights", sizes={"M": 2, "L": 3}, tags=("불", "b"))]
     )
-    shop.catalog.load([listing("mug", "Mug", "5", "Kitchen")])
+    shop.catalog.load([listing("mug", "Big\nMug", "5", "Kitchen")])
     with shop.database.writing() as connection:
         connection.execute(update(promotions).values(ends_at=now()))  # as time does, with no entry in the log
         connection.execute(delete(products).where(products.c.id == "sticker"))

@@ -89,7 +89,7 @@ def _stage(db: duckdb.DuckDBPyConnection, rows: Rows, tables: Sequence[str]) -> 
             f"({name}::DECIMAL(24, 0) * 0.000001)::DECIMAL(24, 6) AS {name}" if type == "MONEY" else name
             for name, type in types.items()
         )
-        dialect = "header = false, auto_detect = false, quote = '\"', escape = '\"'"
+        dialect = "header = false, auto_detect = false, quote = '\"', escape = '\"', new_line = '\\r\\n'"
         source = f"read_csv('{table}', columns = {stored}, {dialect})"
         db.execute(f"CREATE OR REPLACE VIEW {table} AS SELECT {values} FROM {source}")
 
