@@ -18,6 +18,8 @@ log = logging.getLogger(__name__)
 
 Versions = dict[str, tuple[int, ...]]
 
+_SHORT = 300  # characters: searching for so few takes less than a thread would
+
 
 class Policies:
     def __init__(self, folder: Path) -> None:
@@ -39,7 +41,9 @@ class Policies:
 
     async def search(self, sentence: str, limit: int = 3) -> tuple[Passage, ...]:
         """The best sections, or a whole policy if that is what is asked; nothing for other talk."""
-        return (await self._current()).search(sentence)[:limit]
+        search = (await self._current()).search
+        found = search(sentence) if len(sentence) <= _SHORT else await asyncio.to_thread(search, sentence)
+        return found[:limit]
 
     async def _current(self) -> Index:
         return self._index if self._listed() == self._versions else await asyncio.to_thread(self._read)
