@@ -26,6 +26,7 @@ _MOST_ATTEMPTS = 6
 _DEADLINE = timedelta(seconds=90)
 _FIRST_RETRY = timedelta(seconds=10)
 _AT_ONCE = 16
+_APART_SECONDS = 0.01  # if jobs began together, a turn that began then would wait for them all
 _DRAIN_SECONDS = 20
 
 _MINE = (
@@ -117,8 +118,12 @@ class Jobs:
     async def run_due(self, *kinds: str) -> None:
         """Of these kinds, or of all. An owner's jobs run in order, so that each sees what the last did."""
 
+        starting = asyncio.Lock()
+
         async def in_order(queue: list[Job]) -> None:
             for job in queue:
+                async with starting:
+                    await asyncio.sleep(_APART_SECONDS)
                 await self._run(job)
 
         while due := await self.database.glance(_due, list(kinds or self.handlers)):
