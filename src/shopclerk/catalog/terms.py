@@ -22,7 +22,8 @@ _DECIMAL_COMMA = re.compile(r"(?<![\d,])(\d+),(\d\d?)(?![\d,])")
 _INCHES = re.compile(r'(?<=\d)["”]')
 
 FREE_SERVICES = ("shipping", "delivery", "returns", "postage")  # "boots, free shipping" lacks no boots
-_DENYING = ("no ", "no-", ": no", "not ", "non", "isnt", "without", "free")
+# Every English denial has one of these. A pattern that begins with plain letters is found far quicker.
+_DENYING, _NO = ("isnt", "without", "free"), re.compile(r"no(?<!\wno)[tn]?\b")
 # "Not waterproof"; then "gluten-free" and "Waterproof: No"; then 방수 재킷은 아닙니다 and 방수 안 됨.
 _DENIAL = re.compile(
     r"\b(?:(?:no[tn]?|isnt|without|free of|free from)[ -](?:[a-z]+ly )?([a-z]+)"
@@ -72,5 +73,5 @@ def affirmed(folded: str) -> str:
         word = denial[1] or denial[2] or ""
         return denial[0] if is_function_word(word) else f" {word and lacking(word)} "
 
-    may_deny = not folded.isascii() or any(map(folded.__contains__, _DENYING))  # far quicker than the pattern
+    may_deny = not folded.isascii() or _NO.search(folded) or any(map(folded.__contains__, _DENYING))
     return _DENIAL.sub(fused, folded) if may_deny else folded
