@@ -11,32 +11,16 @@ from typing import Any, NamedTuple
 from urllib.parse import quote
 
 from sqlalchemy import Connection, Dialect, Text, TypeDecorator, bindparam, case, cast, func, select
-from sqlalchemy.ext.compiler import compiles
-from sqlalchemy.sql.compiler import SQLCompiler
-from sqlalchemy.sql.functions import FunctionElement
 
 from shopclerk.batches import batches
 from shopclerk.catalog.rows import is_storable_id
-from shopclerk.catalog.tables import VISIBLE, products, promotions, variants
+from shopclerk.catalog.tables import VISIBLE, products, promotions, running, variants
 from shopclerk.catalog.types import Product, Review, Variant
 from shopclerk.db.columns import Moment, now
+from shopclerk.db.functions import Among
 from shopclerk.db.prepared import Prepared
 from shopclerk.errors import BadInput
 from shopclerk.money import Money
-
-
-class _Among(FunctionElement[bool]):
-    """Whether a text is in a JSON list. Unlike IN, it is the same statement however long the list is."""
-
-    inherit_cache = True
-
-
-@compiles(_Among)
-def _among(element: _Among, compiler: SQLCompiler, **options: Any) -> str:
-    text, listed = (compiler.process(clause, **options) for clause in element.clauses)
-    if compiler.dialect.name == "sqlite":
-        return f"{text} IN (SELECT value FROM json_each({listed}))"
-    return f"{text} = ANY(ARRAY(SELECT json_array_elements_text(CAST({listed} AS json))))"
 
 
 class _Options(TypeDecorator[Any]):
@@ -51,22 +35,21 @@ class _Options(TypeDecorator[Any]):
 
 _parsed = lru_cache(maxsize=4096)(json.loads)
 _IDS, _NOW = bindparam("ids", type_=Text), bindparam("now", type_=Moment)
-_RUNNING = (promotions.c.starts_at <= _NOW) & (promotions.c.ends_at > _NOW)
 _any = promotions.alias().c
 _NEXT_TURN = select(func.min(case((_any.starts_at > _NOW, _any.starts_at), else_=_any.ends_at))).where(
     _any.variant_id == variants.c.id, _any.ends_at > _NOW
 )
-_PRODUCTS = Prepared(select(products).where(_Among(products.c.id, _IDS), VISIBLE))
+_PRODUCTS = Prepared(select(products).where(Among(products.c.id, _IDS), VISIBLE))
 _VARIANTS = Prepared(
     select(*variants.c["product_id", "edition", "id", "sku", "price", "compare_at"])
     .add_columns(*variants.c["stock", "backorder", "for_sale", "image"])
     .add_columns(cast(variants.c.options, _Options).label("options"))
     .add_columns(promotions.c.percent, _NEXT_TURN.label("until"))
-    .outerjoin_from(variants, promotions, (promotions.c.variant_id == variants.c.id) & _RUNNING)
-    .where(_Among(variants.c.product_id, _IDS))
+    .outerjoin_from(variants, promotions, (promotions.c.variant_id == variants.c.id) & running(_NOW))
+    .where(Among(variants.c.product_id, _IDS))
     .order_by(*variants.primary_key)
 )
-_OWNERS = Prepared(select(variants.c.product_id).where(_Among(variants.c.id, _IDS)))
+_OWNERS = Prepared(select(variants.c.product_id).where(Among(variants.c.id, _IDS)))
 
 
 class Placed(NamedTuple):

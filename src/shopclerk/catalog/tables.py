@@ -4,7 +4,20 @@ Each load writes its rows as the next *edition*, beside those in use. Raising `c
 switches all of them in at once, however many there are.
 """
 
-from sqlalchemy import JSON, BigInteger, Boolean, Column, ForeignKeyConstraint, Integer, Table, Text, select
+from datetime import datetime
+
+from sqlalchemy import (
+    JSON,
+    BigInteger,
+    Boolean,
+    Column,
+    ColumnElement,
+    ForeignKeyConstraint,
+    Integer,
+    Table,
+    Text,
+    select,
+)
 
 from shopclerk.db.columns import Amount, Moment, metadata
 
@@ -92,3 +105,8 @@ OLDEST_EDITION = select(state.c.oldest_edition).scalar_subquery()
 LIVE = (products.c.edition + 0).between(OLDEST_EDITION, EDITION) & (products.c.superseded + 0 > EDITION)
 VISIBLE = LIVE & (products.c.status == "active")
 LIVE_PRICES = price_history.c.edition <= EDITION
+
+
+def running(at: datetime | ColumnElement[datetime]) -> ColumnElement[bool]:
+    """Whether a promotion is."""
+    return (promotions.c.starts_at <= at) & (promotions.c.ends_at > at)

@@ -19,8 +19,8 @@ from shopclerk.language import Locale
 
 # A signed-in person's is short, so that it can't long outlive their sign-in.
 _TOKEN_LIFE = {"guest": timedelta(days=30), "customer": timedelta(hours=1), "staff": timedelta(hours=1)}
-_CREDENTIALS = ("id", "agent", "owner", "principal", "locale", "salt", "token_hash", "token_expires_at")
-_SELECT = Prepared(select(*conversations.c[_CREDENTIALS]).where(conversations.c.id == bindparam("id")))
+_OF_A_SESSION = ("id", "agent", "owner", "principal", "locale", "salt", "token_hash", "token_expires_at")
+_SELECT = Prepared(select(*conversations.c[_OF_A_SESSION]).where(conversations.c.id == bindparam("id")))
 _INSERT = Prepared(conversations.insert())
 NO_SUCH_CONVERSATION = "There is no such conversation, or that is not its token. Start a new one."
 

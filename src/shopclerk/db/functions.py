@@ -32,3 +32,17 @@ class Caseless(FunctionElement[str]):
 def _caseless(element: Caseless, compiler: SQLCompiler, **options: Any) -> str:
     text = compiler.process(element.clauses, **options)
     return text if compiler.dialect.name == "sqlite" else f"lower({text})"
+
+
+class Among(FunctionElement[bool]):
+    """Whether a text is in a JSON list. Unlike IN, it is the same statement however long the list is."""
+
+    inherit_cache = True
+
+
+@compiles(Among)
+def _among(element: Among, compiler: SQLCompiler, **options: Any) -> str:
+    text, listed = (compiler.process(clause, **options) for clause in element.clauses)
+    if compiler.dialect.name == "sqlite":
+        return f"{text} IN (SELECT value FROM json_each({listed}))"
+    return f"{text} = ANY(ARRAY(SELECT json_array_elements_text(CAST({listed} AS json))))"

@@ -12,7 +12,8 @@ import duckdb
 from sqlalchemy import select
 
 from shopclerk.catalog import changes
-from shopclerk.catalog.tables import promotions
+from shopclerk.catalog.tables import promotions, running
+from shopclerk.db.columns import now
 from shopclerk.db.database import Database
 from shopclerk.merchant.views import parts
 from shopclerk.merchant.views.parts import OF_ORDERS, Part
@@ -59,7 +60,7 @@ def _patch(db: duckdb.DuckDBPyConnection, reader: Reader, part: Part, folder: Pa
     ids = set(changed)
     if part.table == "_listings":
         # A promotion starts and ends with no change.
-        ids.update(connection.scalars(select(promotions.c.product_id).where(parts.running())))
+        ids.update(connection.scalars(select(promotions.c.product_id).where(running(now()))))
         ids.update(
             id for (id,) in db.sql("SELECT product_id FROM earlier WHERE effective_price != price").fetchall()
         )

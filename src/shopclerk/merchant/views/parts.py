@@ -10,7 +10,7 @@ from typing import Any
 from sqlalchemy import ColumnElement, Connection, Text, cast, func, literal, select
 
 from shopclerk.catalog import changes
-from shopclerk.catalog.tables import promotions
+from shopclerk.catalog.tables import promotions, running
 from shopclerk.db.columns import now
 from shopclerk.orders.tables import orders
 from shopclerk.sales.periods import midnight
@@ -59,16 +59,12 @@ def current(connection: Connection, settings: Settings, salt: str, tables: Colle
         elif table == "_prices":
             more = None
         else:
-            more = connection.scalar(select(_joined(*promotions.c, running())))
+            more = connection.scalar(select(_joined(*promotions.c, running(now()))))
         parts.append(Part(table, f"{_digest(basis)}-{mark.version}-{mark.stamp}-{_digest(more)}"))
     if wanted := [table for table in OF_ORDERS if table in tables]:
         for day, contents in _runs(connection, settings):
             parts += [Part(table, _digest(basis, *contents), day) for table in wanted]
     return parts
-
-
-def running() -> ColumnElement[bool]:
-    return (promotions.c.starts_at <= now()) & (promotions.c.ends_at > now())
 
 
 def _runs(connection: Connection, settings: Settings) -> Iterator[tuple[int, list[object]]]:

@@ -14,9 +14,9 @@ from sqlalchemy import BigInteger, ColumnElement, Connection, Text, cast, func, 
 
 from shopclerk.batches import batches
 from shopclerk.catalog.records import discounted
-from shopclerk.catalog.tables import LIVE, LIVE_PRICES, price_history, products, promotions, variants
-from shopclerk.db.columns import AMOUNT_DIGITS, millionths
-from shopclerk.merchant.views.parts import Part, running
+from shopclerk.catalog.tables import LIVE, LIVE_PRICES, price_history, products, promotions, running, variants
+from shopclerk.db.columns import AMOUNT_DIGITS, millionths, now
+from shopclerk.merchant.views.parts import Part
 from shopclerk.money import Money
 from shopclerk.orders.tables import order_lines, orders
 from shopclerk.sales.goods import Goods
@@ -96,7 +96,7 @@ class Reader:
             .add_columns(*products.c["id", "title", "brand", "category", "status", "position"])
             .add_columns(variants.c.position)
             .join_from(variants, products)
-            .outerjoin(promotions, (promotions.c.variant_id == variants.c.id) & running())
+            .outerjoin(promotions, (promotions.c.variant_id == variants.c.id) & running(now()))
             .where(LIVE, *narrowed)
         )
         for rows in self.connection.execute(query.execution_options(yield_per=2000)).partitions():
