@@ -93,7 +93,10 @@ async def test_on_a_phone_every_page_is_in_the_menu_and_fits(chromium, site):
     async with signed_in(chromium, site, PHONE) as page:
         for entry in (entry for entry in PAGES if entry.title):
             await page.get_by_role("button", name="Menu").click()
-            await page.locator(f'.side a[href="{entry.url}"]').click()
+            link = page.locator(f'.side a[href="{entry.url}"]')
+            if not await link.is_visible():
+                await page.locator(f'.side details:has([href="{entry.url}"]) summary').press("Enter")
+            await link.click()
             await page.wait_for_url(url + entry.url)
             assert await page.evaluate("document.documentElement.scrollWidth") == 375, entry.url
 

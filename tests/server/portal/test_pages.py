@@ -25,6 +25,13 @@ async def test_every_page_opens_in_both_languages_even_in_an_empty_shop(open_sho
                 assert bool(re.search("[가-힣]", seen.all("h1")[0])) is (language == "ko"), page.url
 
 
+async def test_the_menu_opens_the_group_of_the_page_and_no_other(viewer):
+    assert (await viewer.get("/portal/")).all(".side [open]") == []
+    page = await viewer.get("/portal/listings/cap")
+    assert page.all(".side [open] summary") == ["Catalog"]
+    assert page.all(".side [open] [aria-current]") == ["Listings"]
+
+
 async def test_the_dashboard_shows_the_period_that_was_picked(shop, editor):
     async def net_sales(**query):
         return (await editor.get("/portal/", **query)).all(".figure-grid strong")[0]

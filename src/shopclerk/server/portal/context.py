@@ -10,7 +10,7 @@ from collections.abc import AsyncIterator, Awaitable, Callable
 from dataclasses import dataclass, replace
 from datetime import datetime
 from functools import partial
-from typing import Annotated, Any, get_args
+from typing import Annotated, Any, NamedTuple, get_args
 from urllib.parse import quote, unquote, urlencode
 
 from babel.dates import format_skeleton, format_time
@@ -127,11 +127,10 @@ class PortalContext:
 
     async def render(self, template: str, /, status: int = 0, **values: Any) -> Response:
         state, cookies = self.request.app.state, self.request.cookies
-        menu = [
-            (page, await page.waiting(self) if page.waiting else 0)
-            for page in state.pages
-            if page.title and self.principal.has_role(page.role)
-        ]
+        menu = {
+            heading: [await page.entry(self) for page in pages if self.principal.has_role(page.role)]
+            for heading, pages in state.menu.items()
+        }
         flash = unquote(cookies.get(_FLASH_COOKIE, ""))
         values["has_no_products"] = self.signed_in and not await self.shop.database.read_inline(_has_products)
         values["spending"] = await self.shop.usage.status()
@@ -230,9 +229,15 @@ Editor = Annotated[PortalContext, Depends(require_role("editor"))]
 Approver = Annotated[PortalContext, Depends(require_role("approver"))]
 
 
+class MenuEntry(NamedTuple):
+    page: "PortalPage"
+    is_current: bool
+    waiting: int
+
+
 @dataclass(frozen=True)
 class PortalPage:
-    """A page module's `PAGE`. Listed in portal.py, it is behind the sign-in and in the menu."""
+    """A page module's `PAGE`. Listed in portal.py's `MENU`, it is behind the sign-in and in the menu."""
 
     routes: APIRouter  # its prefix, under /portal, is where the menu leads
     title: str = ""  # in English; a page with none is not in the menu
@@ -243,3 +248,8 @@ class PortalPage:
     @property
     def url(self) -> str:
         return f"/portal{self.routes.prefix or '/'}"
+
+    async def entry(self, ctx: PortalContext) -> MenuEntry:
+        path = ctx.request.url.path
+        is_current = path == self.url or path.startswith(f"{self.url}/")
+        return MenuEntry(self, is_current, await self.waiting(ctx) if self.waiting else 0)

@@ -41,26 +41,37 @@ from shopclerk.server.portal.context import PortalContext, require_role
 from shopclerk.server.portal.submissions import finish_submission
 from shopclerk.shop import Shop
 
-PAGES = (
-    dashboard.PAGE,
-    assistant.PAGE,
-    inbox.PAGE,
-    listings.PAGE,
-    stock.PAGE,
-    guide.PAGE,
-    campaigns.PAGE,
-    discount_codes.PAGE,
-    conversations.PAGE,
-    tickets.PAGE,
-    reports.PAGE,
-    audit.PAGE,
-    shipping.PAGE,
-    setup.PAGE,
-    prompts.PAGE,
-    usage.PAGE,
-    staff.PAGE,
-    account.PAGE,
-)
+# The menu's groups. The first has no heading and is always open: it is for the pages of every day.
+MENU = {
+    "": (
+        dashboard.PAGE,
+        assistant.PAGE,
+        inbox.PAGE,
+        tickets.PAGE,
+    ),
+    N_("Catalog"): (
+        listings.PAGE,
+        stock.PAGE,
+        guide.PAGE,
+    ),
+    N_("Marketing"): (
+        discount_codes.PAGE,
+        campaigns.PAGE,
+    ),
+    N_("Customers"): (conversations.PAGE,),
+    N_("Records"): (
+        reports.PAGE,
+        usage.PAGE,
+        audit.PAGE,
+    ),
+    N_("Settings"): (
+        setup.PAGE,
+        shipping.PAGE,
+        prompts.PAGE,
+        staff.PAGE,
+    ),
+}
+PAGES = (*(page for group in MENU.values() for page in group), account.PAGE)
 _TEMPLATES = [
     Path(__file__).parent / "templates",
     Path(__file__).parents[1] / "templates",
@@ -80,7 +91,7 @@ _HEADERS = {
 
 def add_portal(app: FastAPI, shop: Shop, rates: RateLimiter) -> None:
     portal = FastAPI(openapi_url=None)
-    portal.state.shop, portal.state.pages = shop, PAGES
+    portal.state.shop, portal.state.menu = shop, MENU
     portal.state.renderer = Renderer(_TEMPLATES, shop.settings.zone, shop.extensions.translate)
     portal.include_router(sign_in.routes, dependencies=[Depends(rates.check)])
     for page in PAGES:
