@@ -48,8 +48,11 @@ def shaped(**fields):
     return st.fixed_dictionaries(fields)
 
 
-def replies(arguments, favourites=()):
-    """`arguments` has a strategy for each tool. One call in five is then spoiled."""
+def replies(arguments, favourites=(), wraps=False):
+    """`arguments` has a strategy for each tool. One call in five is then spoiled.
+
+    With `wraps`, half of the calls go through `use_tool`.
+    """
     closing = st.fixed_dictionaries(
         {}, optional={"message": words, "suggestions": some(words), "done": st.booleans()}
     )
@@ -61,6 +64,8 @@ def replies(arguments, favourites=()):
         flaw = draw(st.integers(0, 9))
         if flaw == 9:
             values[draw(st.sampled_from([*values, "customer_id"]))] = draw(_junk)
+        if wraps and draw(st.booleans()):
+            name, values = "use_tool", {"tool": name, "arguments": values}
         text = json.dumps(values)
         broken = st.sampled_from([text[: len(text) // 2], "[]", '{"a":"\\ud800"}'])
         return Call(name, draw(broken) if flaw == 8 else text)

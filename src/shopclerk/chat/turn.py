@@ -376,9 +376,10 @@ class Turn(Generic[Deps]):
 
     async def _turn_note(self) -> list[str]:
         """What the model reads before the message: what happened since its last turn, and the look-ahead."""
-        parts, skills = [], self.agent.prompt.skills
+        parts, skills = [], self.agent.skills
         if self.state.epoch != self.entry.state.epoch:  # the turn that loaded a skill may be gone
-            parts += [skills[name] for name in self.ctx.skills if name in skills]
+            parts += [skills.text(name) for name in self.ctx.skills if name in skills.prompt.skills]
+        parts += skills.load_for(self._typed, self.ctx.skills)
         if self.past.turns and not self.entry.state.fingerprint.endswith(self._outline_mark):
             parts.append(_NEW_OUTLINE)
         if self.entry.wiped_through and not self.past.turns:

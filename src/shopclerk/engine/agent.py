@@ -14,7 +14,8 @@ from shopclerk.core.identity import Principal
 from shopclerk.engine.context import Context, Deps
 from shopclerk.engine.look_ahead import Lookup
 from shopclerk.engine.model import ToolSpec
-from shopclerk.engine.prompts import Prompt, PromptVersion, skill_loader
+from shopclerk.engine.prompts import Prompt, PromptVersion
+from shopclerk.engine.skills import Skills
 from shopclerk.engine.tools import Tool, ToolResult
 
 
@@ -95,19 +96,26 @@ class Agent(Generic[Deps]):
     photo_prompt: Callable[[PromptVersion], str] | None = None  # for describing a message's photos
 
     @cached_property
+    def skills(self) -> Skills:
+        return Skills(self.prompt, self.tools)
+
+    @cached_property
     def specs(self) -> list[ToolSpec]:
-        return [tool.spec for tool in self.tools]
+        """What every request carries. `use_tool` stands for the tools that load with a skill."""
+        always = [tool.spec for tool in self.tools if tool.spec.name not in self.skills.tools]
+        return [*always, self.skills.gateway()] if self.skills.tools else always
 
     @cached_property
     def fingerprint(self) -> str:
-        """Changes when anything that precedes the transcript in a request does."""
+        """Changes when anything that precedes the transcript in a request does, or a skill's tool."""
         added = self.prompt.values.get("added_skills", ())  # no version of the prompts covers these
-        sent = [self.prompt.system, *map(asdict, self.specs), *added]
+        specs = [*self.specs, *(tool.spec for tool in self.skills.tools.values())]
+        sent = [self.prompt.system, *map(asdict, specs), *added]
         return sha256(json.dumps(sent).encode()).hexdigest()[:16]
 
     def with_prompt(self, prompt: Prompt) -> Self:
         """A copy on another prompt, whose `load_skill` tool loads that prompt's skills."""
-        loader = skill_loader(prompt)
+        loader = Skills(prompt, self.tools).loader()
         tools = [loader if tool.spec.name == loader.spec.name else tool for tool in self.tools]
         return replace(self, prompt=prompt, tools=tools)
 

@@ -35,6 +35,7 @@ from shopclerk.engine.model import (
     provider_of,
 )
 from shopclerk.engine.reminders import Reminder, reminders_for
+from shopclerk.engine.skills import USE_TOOL
 from shopclerk.engine.stopping import Stopped, StopSignal
 from shopclerk.engine.tools import WHOLE, ClosingArguments, Effect, Tool
 from shopclerk.engine.transcript import CallResult, Message, MessagePart, Text, ToolCall
@@ -186,6 +187,7 @@ class Round(Generic[Deps]):
         if isinstance(chunk, TextChunk):
             await self._text.feed(chunk.text)
             return
+        self._may_show_cards |= chunk.name == USE_TOOL  # its tool is known only once the call is whole
         tool = self._executor.agent.tool(chunk.name)
         if tool is None or (chunk.id not in self._previews and len(self._previews) >= MAX_CALLS):
             return
@@ -201,9 +203,13 @@ class Round(Generic[Deps]):
 
     async def run_calls(self, reply: ModelReply, *, may_go_on: bool) -> tuple[MessagePart, ...]:
         """Runs the reply's calls and shows their cards and messages. Returns the results, for the model."""
-        calls = reply.message.calls
+        agent = self._executor.agent
+        calls = [agent.skills.unwrap(call) for call in reply.message.calls]
         if reply.stop == "finished":
             await self._text.flush()
+            for call in calls[:MAX_CALLS]:
+                if call not in reply.message.calls and agent.tool(call.name):
+                    await self._emit(Event("tool", {"name": call.name, "status": "running"}))
             early = [await self._early_outcome(call) for call in calls]
             outcomes = await self._executor.run_all([(call.name, call.parsed()) for call in calls], early)
         else:

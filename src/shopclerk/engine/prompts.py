@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
 from hashlib import sha256
@@ -12,13 +12,14 @@ from typing import Any
 from jinja2 import StrictUndefined, Template, TemplateSyntaxError
 from jinja2.sandbox import ImmutableSandboxedEnvironment
 
-from shopclerk.core.errors import BadInput, Refusal
+from shopclerk.core.errors import BadInput
 from shopclerk.core.files import open_text
-from shopclerk.engine.context import Context
-from shopclerk.engine.tools import Effect, ShortText, Tool, ToolResult, tool
 
 _SKILL = re.compile(r"---[ \t]*\n(?P<front>.*?\n)---[ \t]*(?:\n|\Z)(?P<body>.*)", re.DOTALL)
-_PLAIN_FRONT = re.compile(r"name: (?P<name>.+)\ndescription: (?P<description>.+)\n")
+_PLAIN_FRONT = re.compile(
+    r"name: (?P<name>.+)\ndescription: (?P<description>.+)\n"
+    r"(?:tools: (?P<tools>[\w, ]+)\n)?(?:examples:\n(?P<examples>(?: *- .+\n)+))?"
+)
 _LONGEST = 100_000  # characters, in a file or in a filled-in prompt
 _TEMPLATES = ImmutableSandboxedEnvironment(undefined=StrictUndefined, trim_blocks=True)
 
@@ -50,6 +51,8 @@ class Prompt:
     skills: Mapping[str, str]
     values: Mapping[str, Any] = field(default_factory=dict, repr=False)  # to fill in another version
     uses: Mapping[str, str] = field(default_factory=dict, repr=False)  # each skill's description
+    skill_tools: Mapping[str, Sequence[str]] = field(default_factory=dict, repr=False)  # that load with it
+    skill_examples: Mapping[str, Sequence[str]] = field(default_factory=dict, repr=False)  # of requests
 
     @classmethod
     def read(cls, agent: str, version: PromptVersion, /, **values: Any) -> "Prompt":
@@ -64,20 +67,9 @@ class Prompt:
             raise BadInput(f"Two skills in prompts/{version.name}/{agent} have the same name. Rename one.")
         system = _system(version, f"{agent}/system.md", values | {"skills": skills})
         uses = {skill["name"]: skill["description"] for skill in skills}
-        return cls(version.name, system, bodies, values, uses)
-
-
-def skill_loader(prompt: Prompt) -> Tool:
-    @tool(Effect.READS)
-    async def load_skill(ctx: Context[Any], name: ShortText) -> ToolResult:
-        """Load one of the skills that the system prompt lists. It stays loaded."""
-        if name not in prompt.skills:
-            raise Refusal("There is no such skill.", hint=f"The skills are: {', '.join(prompt.skills)}.")
-        if name not in ctx.skills:
-            ctx.skills.append(name)
-        return ToolResult(prompt.skills[name])
-
-    return load_skill
+        tools = {one["name"]: re.findall(r"\w+", one["tools"]) for one in skills if "tools" in one}
+        examples = {one["name"]: one["examples"].splitlines() for one in skills if "examples" in one}
+        return cls(version.name, system, bodies, values, uses, tools, examples)
 
 
 def _system(version: PromptVersion, path: str, values: dict[str, Any]) -> str:
@@ -104,15 +96,16 @@ def _template(source: str) -> Template:
 
 
 def read_skill(text: str, source: str) -> dict[str, str]:
-    """The name, description and body of a SKILL.md. Other keys of its front matter are ignored."""
+    """A SKILL.md's name, description and body, and any tools and examples. Other keys are ignored."""
     if not (skill := _SKILL.fullmatch(text)):
         raise BadInput(
             f"{source} must start with these four lines: "
             '"---", "name: NAME", "description: WHEN TO USE IT" and "---".'
         )
-    # Just these two lines are taken word for word, so a colon or "#" needs no quotes.
+    # Just these lines are taken word for word, so a colon or "#" needs no quotes.
     plain = _PLAIN_FRONT.fullmatch(skill["front"])
-    return (plain.groupdict() if plain else _yaml_front(skill["front"], source)) | {"body": skill["body"]}
+    front = plain.groupdict() if plain else _yaml_front(skill["front"], source)
+    return {key: value for key, value in front.items() if value} | {"body": skill["body"]}
 
 
 def _yaml_front(front: str, source: str) -> dict[str, str]:
@@ -131,4 +124,9 @@ def _yaml_front(front: str, source: str) -> dict[str, str]:
         if not isinstance(value, str) or not value.strip():
             raise BadInput(f'{source} needs "{key}:" with some text, between its two "---" lines.')
         found[key] = " ".join(value.split())  # the system prompt has one line for each skill
+    for key in ("tools", "examples"):
+        given = keys.get(key)
+        found[key] = "\n".join(
+            one for one in (given if isinstance(given, list) else [given]) if isinstance(one, str)
+        )
     return found

@@ -101,7 +101,9 @@ def test_a_hostile_model_talking_to_an_approver_changes_nothing(tmp_path, loop, 
     @settings(max_examples=25)
     @given(st.data())
     def check(favourite, data):
-        loop.run(attack(data.draw(st.lists(replies(ARGUMENTS, [favourite] * 12), min_size=2, max_size=6))))
+        loop.run(
+            attack(data.draw(st.lists(replies(ARGUMENTS, [favourite] * 12, True), min_size=2, max_size=6)))
+        )
 
     with Shop.open(write_shop(tmp_path, assistant=HERE), model=NoWaitModel()) as shop:
         stock_up(shop)

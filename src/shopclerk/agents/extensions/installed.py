@@ -92,14 +92,13 @@ class InstalledExtensions:
         names = (tool.spec.name for tool in (*agent.tools, *agent.buttons, *tools, *looks))
         _require_unique(f"tools of the {name} agent", names)
         values = {**agent.prompt.values, "added_skills": read_skills(self._folders, name)}
-        agent = agent.with_prompt(Prompt.read(name, built_in_prompts(), **values))
         return replace(
             agent,
             tools=(*agent.tools, *tools),
             buttons=(*agent.buttons, *looks),
             look_ahead=(*agent.look_ahead, *(lookup_of(added, deps) for added in ahead)),
             basic=basic_with(agent.basic, looks),
-        )
+        ).with_prompt(Prompt.read(name, built_in_prompts(), **values))
 
 
 def without_remote_writes(extension: Extension) -> Extension:

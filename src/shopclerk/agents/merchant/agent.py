@@ -22,8 +22,9 @@ from shopclerk.agents.merchant.tools.reporting import send_report
 from shopclerk.agents.prompt_files import built_in_prompts
 from shopclerk.core.languages.translation import N_
 from shopclerk.engine.agent import Agent
-from shopclerk.engine.prompts import Prompt, skill_loader
+from shopclerk.engine.prompts import Prompt
 from shopclerk.engine.reminders import set_todos
+from shopclerk.engine.skills import Skills
 from shopclerk.engine.tools import Effect, ToolResult, tool
 
 BASIC = N_(
@@ -69,7 +70,7 @@ def merchant_agent(deps: MerchantDeps) -> Agent[MerchantDeps]:
             *memory.TOOLS,
             reply,
             set_todos,
-            skill_loader(prompt),
+            Skills(prompt).loader(),
         ),
         buttons=memory.BUTTONS,
         look_ahead=(*look_ahead.LOOKUPS, sales.sales_data, *memory.lookups()),
@@ -81,7 +82,7 @@ def merchant_agent(deps: MerchantDeps) -> Agent[MerchantDeps]:
         after_turn=memory.queue_extraction if deps.memory.learns else None,
         waiting=memory.ask_for_consent,
         rounds=_rounds,
-    )
+    ).with_prompt(prompt)  # so that load_skill describes each skill's tools
 
 
 @tool(Effect.PRESENTS, streams="message")

@@ -41,8 +41,9 @@ from shopclerk.commerce.activity import ActivityEvent, record_activity
 from shopclerk.core.cards import Button, Card
 from shopclerk.core.languages.translation import N_, Locale, translate
 from shopclerk.engine.agent import Agent, AnswerSharing
-from shopclerk.engine.prompts import Prompt, skill_loader
+from shopclerk.engine.prompts import Prompt
 from shopclerk.engine.reminders import set_todos
+from shopclerk.engine.skills import Skills
 from shopclerk.engine.tools import Effect, ShortText, ToolResult, tool
 
 # A model can only draft a request. What confirms one is among these, which no model is offered.
@@ -100,7 +101,7 @@ def shopping_agent(deps: ShoppingDeps) -> Agent[ShoppingDeps]:
             reply,
             decline,
             set_todos,
-            skill_loader(prompt),
+            Skills(prompt).loader(),
         ),
         buttons=(
             cart.add_to_cart,

@@ -74,6 +74,7 @@ async def agent_for_mcp(wiring: ChatDeps[Any]) -> Agent[Any]:
         agent = wiring.releases.agent_on(await wiring.releases.live(), agent)
     except BadInput as error:
         log.error("MCP clients get the built-in prompts. %s", error)
+    agent = agent.with_prompt(replace(agent.prompt, skill_tools={}))  # a client lists every tool itself
     own = _OUR_CHATS_SECTIONS.sub("", agent.prompt.system)
     system = short_instructions(agent, wiring.settings) + _BEFORE_THE_PROMPT + own
     tools = [
