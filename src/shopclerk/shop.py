@@ -1,71 +1,67 @@
-"""A shop folder, opened: which adapter serves which port. It only constructs."""
+"""A shop folder, opened: which adapter serves which port. It only constructs.
+
+Each part is imported and made when it is first used, so that a command pays only for the parts that it needs.
+"""
+
+from __future__ import annotations
 
 import asyncio
 from collections.abc import Sequence
 from contextvars import Context
 from functools import cached_property, partial
 from pathlib import Path
-from typing import Any, Literal, Self
+from typing import TYPE_CHECKING, Any, Literal, Self, TypeVar
 
-from shopclerk.agents.column_suggestions import ColumnSuggester
-from shopclerk.agents.extensions import Extension, InstalledExtensions, VisitDeps, load_extension
-from shopclerk.agents.guide import GuideStore, GuideWriter
-from shopclerk.agents.memory import EXTRACTION_JOB, MEMORY_CARDS, Memory, MemoryHook, masked_for_staff
-from shopclerk.agents.merchant import (
-    DIGEST_JOB,
-    MERCHANT_CARDS,
-    Digest,
-    MerchantDeps,
-    digest_schedule,
-    merchant_agent,
-)
-from shopclerk.agents.prompt_files import built_in_prompts, check_background_prompts
-from shopclerk.agents.shopping import ORDER, SHOPPING_CARDS, ShoppingDeps, shopping_agent
-from shopclerk.agents.snapshot import start_snapshot
-from shopclerk.agents.sql_views.views import SqlViews
-from shopclerk.agents.workspace import Sandbox, Workspace, WorkspaceHook
-from shopclerk.catalog.catalog import Catalog
-from shopclerk.catalog.outline import Outlines
-from shopclerk.catalog.store import Listings
-from shopclerk.chat.conversation import Chat
-from shopclerk.chat.deps import ChatDeps
-from shopclerk.chat.photos import PhotosHook
-from shopclerk.chat.retention import Retention
-from shopclerk.chat.sessions import session_has_ended
-from shopclerk.chat.store import plain_transcript
-from shopclerk.commerce.activity import ActivityHook
-from shopclerk.commerce.carts import CartsHook, Checkout
-from shopclerk.commerce.demand import Demand, DemandHook
-from shopclerk.commerce.orders import OrdersHook
-from shopclerk.commerce.policies import Policies, PolicyDrafts
-from shopclerk.commerce.proposals import ChangeDrafts, Proposals
-from shopclerk.commerce.reports import Reports
-from shopclerk.commerce.requests import RequestService, RequestsHook
-from shopclerk.commerce.sales import Popularity, Sales
-from shopclerk.commerce.shipping import Shipping, shipping_copy
-from shopclerk.commerce.stock_alerts import StockAlerts, StockAlertsHook
 from shopclerk.commerce.stored_settings import adopt_settings
-from shopclerk.commerce.usage import tidy_usage
-from shopclerk.connectors.connector import Connector
-from shopclerk.connectors.platform import BUILT_IN_CONNECTOR, Platform
-from shopclerk.connectors.plugins import open_connector
-from shopclerk.connectors.product_files import ProductImports
-from shopclerk.connectors.site import Network, SiteImports
-from shopclerk.core.cards import Renderer
 from shopclerk.core.db import open_shop_database
 from shopclerk.core.identity import Principal, customer_token, verify_customer
 from shopclerk.core.jobs import Jobs
 from shopclerk.core.machines import FolderEdits, SettingsReloader, open_signing_key, refresh_signing_key
-from shopclerk.core.notices import Notifier
 from shopclerk.core.settings import Settings
-from shopclerk.core.staff import Staff
-from shopclerk.engine.agent import Agent
-from shopclerk.engine.context import Deps
-from shopclerk.engine.model import Model, Purpose
-from shopclerk.engine.providers import Models
-from shopclerk.engine.releases import Releases
-from shopclerk.engine.runtimes import Runtime
-from shopclerk.engine.spending import ModelGuards, RateLimits, Spending, may_fall_back
+
+if TYPE_CHECKING:
+    from shopclerk.agents.column_suggestions import ColumnSuggester
+    from shopclerk.agents.extensions import Extension, InstalledExtensions
+    from shopclerk.agents.extensions.kinds import ExtensionKind
+    from shopclerk.agents.guide import GuideStore, GuideWriter
+    from shopclerk.agents.memory import Memory
+    from shopclerk.agents.merchant import Digest, MerchantDeps
+    from shopclerk.agents.shopping import ShoppingDeps
+    from shopclerk.agents.sql_views.views import SqlViews
+    from shopclerk.agents.workspace import Sandbox, Workspace
+    from shopclerk.catalog.catalog import Catalog
+    from shopclerk.catalog.store import Listings
+    from shopclerk.chat.conversation import Chat
+    from shopclerk.chat.retention import Retention
+    from shopclerk.commerce.carts import CartService, Checkout
+    from shopclerk.commerce.demand import Demand
+    from shopclerk.commerce.orders import OrderService
+    from shopclerk.commerce.policies import Policies, PolicyDrafts
+    from shopclerk.commerce.proposals import ChangeDrafts, Kind, Proposals
+    from shopclerk.commerce.reports import Reports
+    from shopclerk.commerce.requests import RequestService
+    from shopclerk.commerce.sales import Popularity, Sales
+    from shopclerk.commerce.shipping import Shipping
+    from shopclerk.commerce.stock_alerts import StockAlerts
+    from shopclerk.connectors.connector import Connector
+    from shopclerk.connectors.platform import Platform
+    from shopclerk.connectors.site import SiteImports
+    from shopclerk.core.cards import Renderer
+    from shopclerk.core.notices import Notifier
+    from shopclerk.core.staff import Staff
+    from shopclerk.engine.agent import Agent
+    from shopclerk.engine.context import Deps
+    from shopclerk.engine.model import Model, Purpose
+    from shopclerk.engine.providers import Models
+    from shopclerk.engine.releases import Releases
+    from shopclerk.engine.runtimes import Runtime
+    from shopclerk.engine.spending import ModelGuards, RateLimits, Spending
+
+T = TypeVar("T")
+
+
+class _Part(cached_property[T]):
+    """A part that `Shop.load` makes, if nothing has used it before."""
 
 
 class Shop:
@@ -79,80 +75,252 @@ class Shop:
         runtime: str = "",
         extensions: Sequence[Extension] = (),
         review_model: Model | str = "",
+        lazy: bool = False,
     ) -> None:
-        self.extensions = InstalledExtensions(extensions, [SHOPPING_CARDS, MERCHANT_CARDS, MEMORY_CARDS])
-        wanted_runtime = settings.runtime.named(runtime)
+        self._extensions, self._connector = extensions, connector
+        self._models, self._runtime = (model, memory_model, review_model), settings.runtime.named(runtime)
         self.folder = folder
         self._data = data = folder / "data"
         data.mkdir(mode=0o700, exist_ok=True)
         self.settings = settings = settings.connected_to(connector.name) if connector else settings
-        connector = connector or open_connector(settings, data) or BUILT_IN_CONNECTOR
-        self.models = models = Models(settings, model, memory_model, review_model)
+        self._background: asyncio.Task[None] | None = None
+        self._loaded = False
 
         # What every part stands on.
         self.database = database = open_shop_database(folder, settings.database_url)
         try:
             adopt_settings(database, settings)
+            # The shop's site holds the first key, to sign customers in. It must be able to sign nothing else.
+            self._customer_key = open_signing_key(database, "customer", data / "customer.key")
+            self._server_key = open_signing_key(database, "server")
+            self.edits = FolderEdits(database, folder)
+            self.jobs = Jobs(database)
+            self.reloader = SettingsReloader(self.edits, settings, self._use_live_settings)
+            if extensions or not lazy:  # a mistake in an extension stops every command
+                self.load()
         except BaseException:
-            database.close()
+            self.close()
             raise
-        # The shop's site holds the first key, to sign customers in. It must be able to sign nothing else.
-        self._customer_key = open_signing_key(database, "customer", data / "customer.key")
-        self._server_key = key = open_signing_key(database, "server")
-        self.edits = edits = FolderEdits(database, folder)
-        self.jobs = jobs = Jobs(database)
-        self._background: asyncio.Task[None] | None = None
-        self.notifier = notifier = Notifier(settings.notify, jobs)
-        self.staff = Staff(database, key)
 
-        # The store.
-        self.policies = Policies(
-            folder / "policies",
-            settings.policy_encodings,
-            settings.currency,
-            partial(shipping_copy, settings),
-        )
-        self.policy_drafts = PolicyDrafts(edits)
-        self.popularity = Popularity(database)
-        self.catalog = catalog = Catalog(
-            database,
-            data / "index",
-            settings.currency,
-            settings.product_url,
-            settings.search.synonyms,
-            self.popularity.best_selling,
-        )
-        self.guide = GuideStore(database, edits, catalog)
-        self.guide.load()
-        # The proposals are made below, from kinds that the platform adapts, so it can only call them later.
-        self.platform = platform = Platform(
-            connector, settings, database, catalog, after_sync=lambda: self.proposals.match_uploads()
-        )
-        self.orders = orders = platform.orders
-        self.carts = platform.carts
-        self.shipping = Shipping(settings, platform.shipping_rates)
-        self.checkout = Checkout(platform.carts, key, settings, session_has_ended)
-        orders.finish_import()
-        self.after_sale = after_sale = RequestService(
-            database, settings, orders, notifier, plain_transcript, masked_for_staff
-        )
-        self.demand = demand = Demand(database)
-        self.stock_alerts = StockAlerts(settings, catalog, jobs, notifier)
-        self.sales = sales = Sales(database, settings)
-        self.reports = reports = Reports(database, settings, jobs)
-        self.listings = listings = Listings(settings.currency, settings.product_url)
-        sales_keep = connector.sales_keep if connector.source else "percent"
-        self.changes = changes = ChangeDrafts(settings, listings, sales_keep)
-        self._extension_kinds = self.extensions.kinds(database)
-        kinds = platform.kinds([*changes.kinds(), *after_sale.kinds()])
-        kinds += [added.kind for added in self._extension_kinds]
-        self.proposals: Proposals = Proposals(database, settings, kinds, notifier.tell_staff)
+    def load(self) -> None:
+        """Makes every part now, so that a mistake stops the shop from opening and no request waits."""
+        if not self._loaded:
+            for name, member in vars(Shop).items():
+                if isinstance(member, _Part):
+                    getattr(self, name)
+            self.extensions.verify(self._kinds, self._agents)
+            self._schedule_work()
+            self._loaded = True
 
+    def _has_made(self, part: str) -> bool:
+        return part in vars(self)
+
+    # What the shop was opened with.
+
+    @_Part
+    def extensions(self) -> InstalledExtensions:
+        from shopclerk.agents.extensions import InstalledExtensions
+        from shopclerk.agents.memory import MEMORY_CARDS
+        from shopclerk.agents.merchant import MERCHANT_CARDS
+        from shopclerk.agents.shopping import SHOPPING_CARDS
+
+        return InstalledExtensions(self._extensions, [SHOPPING_CARDS, MERCHANT_CARDS, MEMORY_CARDS])
+
+    @_Part
+    def connector(self) -> Connector:
+        from shopclerk.connectors.platform import BUILT_IN_CONNECTOR
+        from shopclerk.connectors.plugins import open_connector
+
+        return self._connector or open_connector(self.settings, self._data) or BUILT_IN_CONNECTOR
+
+    @_Part
+    def models(self) -> Models:
+        from shopclerk.engine.providers import Models
+
+        return Models(self.settings, *self._models)
+
+    @_Part
+    def notifier(self) -> Notifier:
+        from shopclerk.core.notices import Notifier
+
+        return Notifier(self.settings.notify, self.jobs)
+
+    @_Part
+    def staff(self) -> Staff:
+        from shopclerk.core.staff import Staff
+
+        return Staff(self.database, self._server_key)
+
+    # The store.
+
+    @_Part
+    def policies(self) -> Policies:
+        from shopclerk.commerce.policies import Policies
+        from shopclerk.commerce.shipping import shipping_copy
+
+        settings = self.settings
+        generated = partial(shipping_copy, settings)
+        return Policies(self.folder / "policies", settings.policy_encodings, settings.currency, generated)
+
+    @_Part
+    def policy_drafts(self) -> PolicyDrafts:
+        from shopclerk.commerce.policies import PolicyDrafts
+
+        return PolicyDrafts(self.edits)
+
+    @_Part
+    def popularity(self) -> Popularity:
+        from shopclerk.commerce.sales import Popularity
+
+        self._finish_order_import()
+        return Popularity(self.database)
+
+    @_Part
+    def guide(self) -> GuideStore:
+        """It is made with the catalog, so that no search goes without it."""
+        from shopclerk.agents.guide import GuideStore
+        from shopclerk.catalog.catalog import Catalog
+
+        catalog = Catalog(
+            self.database,
+            self._data / "index",
+            self.settings.currency,
+            self.settings.product_url,
+            self.settings.search.synonyms,
+            lambda: self.popularity.best_selling(),
+        )
+        guide = GuideStore(self.database, self.edits, catalog)
+        guide.load()
+        return guide
+
+    @_Part
+    def catalog(self) -> Catalog:
+        return self.guide.catalog
+
+    @_Part
+    def platform(self) -> Platform:
+        from shopclerk.connectors.platform import Platform
+
+        self._finish_order_import()
+        # The proposals are made from kinds that the platform adapts, so it can only call them later.
+        return Platform(
+            self.connector,
+            self.settings,
+            self.database,
+            self.catalog,
+            after_sync=lambda: self.proposals.match_uploads(),
+        )
+
+    def _finish_order_import(self) -> None:
+        """Before anything reads orders: an import's process may have died after committing it."""
+        from shopclerk.commerce.orders import OrderService
+
+        OrderService(self.database, self.settings.currency).finish_import()
+
+    @_Part
+    def orders(self) -> OrderService:
+        return self.platform.orders
+
+    @_Part
+    def carts(self) -> CartService:
+        return self.platform.carts
+
+    @_Part
+    def shipping(self) -> Shipping:
+        from shopclerk.commerce.shipping import Shipping
+
+        return Shipping(self.settings, self.platform.shipping_rates)
+
+    @_Part
+    def checkout(self) -> Checkout:
+        from shopclerk.chat.sessions import session_has_ended
+        from shopclerk.commerce.carts import Checkout
+
+        return Checkout(self.platform.carts, self._server_key, self.settings, session_has_ended)
+
+    @_Part
+    def after_sale(self) -> RequestService:
+        from shopclerk.agents.memory import masked_for_staff
+        from shopclerk.chat.store import plain_transcript
+        from shopclerk.commerce.requests import RequestService
+
+        return RequestService(
+            self.database, self.settings, self.orders, self.notifier, plain_transcript, masked_for_staff
+        )
+
+    @_Part
+    def demand(self) -> Demand:
+        from shopclerk.commerce.demand import Demand
+
+        return Demand(self.database)
+
+    @_Part
+    def stock_alerts(self) -> StockAlerts:
+        from shopclerk.commerce.stock_alerts import StockAlerts
+
+        return StockAlerts(self.settings, self.catalog, self.jobs, self.notifier)
+
+    @_Part
+    def sales(self) -> Sales:
+        from shopclerk.commerce.sales import Sales
+
+        self._finish_order_import()
+        return Sales(self.database, self.settings)
+
+    @_Part
+    def reports(self) -> Reports:
+        from shopclerk.commerce.reports import Reports
+
+        return Reports(self.database, self.settings, self.jobs)
+
+    @_Part
+    def listings(self) -> Listings:
+        from shopclerk.catalog.store import Listings
+
+        return Listings(self.settings.currency, self.settings.product_url)
+
+    @_Part
+    def changes(self) -> ChangeDrafts:
+        from shopclerk.commerce.proposals import ChangeDrafts
+
+        sales_keep = self.connector.sales_keep if self.connector.source else "percent"
+        return ChangeDrafts(self.settings, self.listings, sales_keep)
+
+    @cached_property
+    def _extension_kinds(self) -> list[ExtensionKind]:
+        return self.extensions.kinds(self.database) if self._extensions else []
+
+    @cached_property
+    def _kinds(self) -> list[Kind]:
+        kinds = self.platform.kinds([*self.changes.kinds(), *self.after_sale.kinds()])
+        return kinds + [added.kind for added in self._extension_kinds]
+
+    @_Part
+    def proposals(self) -> Proposals:
+        from shopclerk.commerce.proposals import Proposals
+
+        return Proposals(self.database, self.settings, self._kinds, self.notifier.tell_staff)
+
+    @_Part
+    def retention(self) -> Retention:
+        from shopclerk.agents.memory import MemoryHook
+        from shopclerk.agents.shopping import ORDER
+        from shopclerk.agents.workspace import WorkspaceHook
+        from shopclerk.chat.photos import PhotosHook
+        from shopclerk.chat.retention import Retention
+        from shopclerk.commerce.activity import ActivityHook
+        from shopclerk.commerce.carts import CartsHook
+        from shopclerk.commerce.demand import DemandHook
+        from shopclerk.commerce.orders import OrdersHook
+        from shopclerk.commerce.requests import RequestsHook
+        from shopclerk.commerce.stock_alerts import StockAlertsHook
+
+        settings = self.settings
         # Every feature that holds data on people. An erasure takes their locks in this order.
         hooks = [
             MemoryHook(settings),
             RequestsHook(settings),
-            OrdersHook(orders, ORDER),
+            OrdersHook(self.orders, ORDER),
             CartsHook(settings),
             WorkspaceHook(),
             DemandHook(),
@@ -160,85 +328,159 @@ class Shop:
             ActivityHook(),
             PhotosHook(),
         ]
-        self.retention = retention = Retention(folder, settings, database, hooks)
+        return Retention(self.folder, settings, self.database, hooks)
 
-        # Models and prompts.
-        self.usage = usage = Spending(database, settings, key, notifier)
-        self.rate_limits = RateLimits(database, settings.server.per_minute, key)
-        self._guards = ModelGuards(usage)
-        self.runtime = Runtime(wanted_runtime, models, database, digest_schedule(settings), key)
-        self.releases = releases = Releases(
-            database,
-            folder / "prompts",
+    # Models and prompts.
+
+    @_Part
+    def usage(self) -> Spending:
+        from shopclerk.engine.spending import Spending
+
+        return Spending(self.database, self.settings, self._server_key, self.notifier)
+
+    @_Part
+    def rate_limits(self) -> RateLimits:
+        from shopclerk.engine.spending import RateLimits
+
+        return RateLimits(self.database, self.settings.server.per_minute, self._server_key)
+
+    @_Part
+    def _guards(self) -> ModelGuards:
+        from shopclerk.engine.spending import ModelGuards
+
+        return ModelGuards(self.usage)
+
+    @_Part
+    def runtime(self) -> Runtime:
+        from shopclerk.agents.merchant import digest_schedule
+        from shopclerk.engine.runtimes import Runtime
+
+        schedule = digest_schedule(self.settings)
+        return Runtime(self._runtime, self.models, self.database, schedule, self._server_key)
+
+    @_Part
+    def releases(self) -> Releases:
+        from shopclerk.agents.prompt_files import built_in_prompts, check_background_prompts
+        from shopclerk.engine.releases import Releases
+
+        return Releases(
+            self.database,
+            self.folder / "prompts",
             built_in_prompts(),
-            settings,
+            self.settings,
             self._agents,
             check_background_prompts,
-            models.id("shopping"),
+            self.models.id("shopping"),
         )
-        self.reloader = SettingsReloader(edits, settings, self._use_live_settings)
 
-        # What the agents work with. The agents themselves are made on first use.
-        self.memory = memory = Memory(
-            database,
-            settings,
-            retention.wipe,
+    # What the agents work with.
+
+    @_Part
+    def memory(self) -> Memory:
+        from shopclerk.agents.memory import EXTRACTION_JOB, Memory
+
+        memory = Memory(
+            self.database,
+            self.settings,
+            self.retention.wipe,
             partial(self.model_for, "memory"),
-            settings.memory.learn and models.has("memory"),
-            releases.live,
-            usage.client_accounts,
+            self.settings.memory.learn and self.models.has("memory"),
+            self.releases.live,
+            self.usage.client_accounts,
         )
-        self.workspace = workspace = Workspace(database, settings.workspace)
-        self.sandbox = sandbox = Sandbox(settings)
-        self.views = views = SqlViews(database, settings, sales, data / "views", key)
-        self.desk = desk = MerchantDeps(
-            settings=settings,
-            database=database,
-            catalog=catalog,
-            listings=listings,
-            changes=changes,
+        if memory.learns:
+            self.jobs.handlers[EXTRACTION_JOB] = memory.learn
+        return memory
+
+    @_Part
+    def workspace(self) -> Workspace:
+        from shopclerk.agents.workspace import Workspace
+
+        return Workspace(self.database, self.settings.workspace)
+
+    @_Part
+    def sandbox(self) -> Sandbox:
+        from shopclerk.agents.workspace import Sandbox
+
+        return Sandbox(self.settings)
+
+    @_Part
+    def views(self) -> SqlViews:
+        from shopclerk.agents.sql_views.views import SqlViews
+
+        return SqlViews(self.database, self.settings, self.sales, self._data / "views", self._server_key)
+
+    @_Part
+    def desk(self) -> MerchantDeps:
+        from shopclerk.agents.merchant import MerchantDeps
+
+        return MerchantDeps(
+            settings=self.settings,
+            database=self.database,
+            catalog=self.catalog,
+            listings=self.listings,
+            changes=self.changes,
             proposals=self.proposals,
-            sales=sales,
-            demand=demand,
+            sales=self.sales,
+            demand=self.demand,
             stock_alerts=self.stock_alerts,
-            memory=memory,
-            workspace=workspace,
-            sandbox=sandbox,
-            views=views,
-            releases=releases,
-            reports=reports,
-            after_sale=after_sale,
+            memory=self.memory,
+            workspace=self.workspace,
+            sandbox=self.sandbox,
+            views=self.views,
+            releases=self.releases,
+            reports=self.reports,
+            after_sale=self.after_sale,
             model_for=self.model_for,
         )
-        imports = ProductImports(folder, desk, synced=bool(platform.sync))
-        self.site = SiteImports(imports, self.policy_drafts, notifier, Network())
-        self.digest = Digest(desk)
-        self.guide_writer = GuideWriter(
-            self.guide, settings, usage, partial(self.plain_model_for, "memory"), releases.live
-        )
-        self.column_suggester = ColumnSuggester(
-            settings, partial(self.plain_model_for, "memory"), releases.live
-        )
-        self.writes_guide = settings.search.write_guide and models.has("memory")
 
-        self._schedule_work()
-        try:
-            self.extensions.verify(kinds, self._agents)
-        except BaseException:
-            self.close()
-            raise
+    @_Part
+    def site(self) -> SiteImports:
+        from shopclerk.connectors.product_files import ProductImports
+        from shopclerk.connectors.site import Network, SiteImports
+
+        imports = ProductImports(self.folder, self.desk, synced=bool(self.platform.sync))
+        return SiteImports(imports, self.policy_drafts, self.notifier, Network())
+
+    @_Part
+    def digest(self) -> Digest:
+        from shopclerk.agents.merchant import DIGEST_JOB, Digest
+
+        digest = Digest(self.desk)
+        self.jobs.handlers[DIGEST_JOB] = digest.work
+        return digest
+
+    @_Part
+    def guide_writer(self) -> GuideWriter:
+        from shopclerk.agents.guide import GuideWriter
+
+        model = partial(self.plain_model_for, "memory")
+        return GuideWriter(self.guide, self.settings, self.usage, model, self.releases.live)
+
+    @_Part
+    def column_suggester(self) -> ColumnSuggester:
+        from shopclerk.agents.column_suggestions import ColumnSuggester
+
+        return ColumnSuggester(self.settings, partial(self.plain_model_for, "memory"), self.releases.live)
+
+    @_Part
+    def writes_guide(self) -> bool:
+        return self.settings.search.write_guide and self.models.has("memory")
 
     def _use_live_settings(self) -> None:
-        self.releases.refill_prompts()
-        self.catalog.use_product_url(self.settings.product_url)
-        self.listings.product_url = self.settings.product_url
+        if self._has_made("releases"):
+            self.releases.refill_prompts()
+        if self._has_made("guide"):
+            self.catalog.use_product_url(self.settings.product_url)
+        if self._has_made("listings"):
+            self.listings.product_url = self.settings.product_url
 
     def _schedule_work(self) -> None:
-        """Who handles each kind of job, and the chores, each with the seconds between its runs."""
-        self.jobs.handlers[DIGEST_JOB] = self.digest.work
-        if self.memory.learns:
-            self.jobs.handlers[EXTRACTION_JOB] = self.memory.learn
-        if self.extensions.write_elsewhere or self.platform.connector is not BUILT_IN_CONNECTOR:
+        """The chores, each with the seconds between its runs."""
+        from shopclerk.commerce.usage import tidy_usage
+        from shopclerk.connectors.platform import BUILT_IN_CONNECTOR
+
+        if self.extensions.write_elsewhere or self.connector is not BUILT_IN_CONNECTOR:
             self.jobs.chores.append((2, self.proposals.reconcile))
         self.jobs.chores += [
             (1, self.catalog.follow),
@@ -271,6 +513,7 @@ class Shop:
         connector: Connector | None = None,
         runtime: str = "",
         extensions: Sequence[Extension] = (),
+        lazy: bool = False,
     ) -> Self:
         """`model` is "PROVIDER:NAME" or "basic". Without it, shop.toml and then the environment decide.
 
@@ -279,13 +522,18 @@ class Shop:
         `connector` takes the place of the one that shop.toml names, and is closed with the shop.
         `extensions` are added to those that shop.toml names.
         `runtime` is "built-in", "agent-sdk" or "managed". A model that is an object runs on the first.
+        `lazy` leaves each part until it is first used. That is for a short command, and not for a server.
         """
         folder = Path(folder).resolve()
         settings = Settings.read(folder)
-        extensions = [*(load_extension(name, folder) for name in settings.extensions), *extensions]
-        shop = cls(folder, settings, model, memory_model, connector, runtime, extensions, review_model)
+        if settings.extensions:
+            from shopclerk.agents.extensions import load_extension
+
+            extensions = [*(load_extension(name, folder) for name in settings.extensions), *extensions]
+        shop = cls(folder, settings, model, memory_model, connector, runtime, extensions, review_model, lazy)
         shop.reloader.start()
-        shop.guide.load()  # that may have brought another machine's
+        if shop._has_made("guide"):
+            shop.guide.load()  # that may have brought another machine's
         shop.jobs.chores.append((1, shop.reloader.reload))
         return shop
 
@@ -295,6 +543,8 @@ class Shop:
 
     def model_for(self, purpose: Purpose) -> Model | None:
         """Every call that the shop pays for goes through a model from here."""
+        from shopclerk.engine.spending import may_fall_back
+
         model = self.runtime.model(purpose)
         fallback = self.models.fallback if model and may_fall_back(purpose, self.settings) else None
         return model and self._guards.around(purpose, model, fallback)
@@ -316,6 +566,8 @@ class Shop:
 
     @cached_property
     def renderer(self) -> Renderer:
+        from shopclerk.core.cards import Renderer
+
         return Renderer(self.extensions.templates, self.settings.zone, self.extensions.translate)
 
     @cached_property
@@ -330,6 +582,9 @@ class Shop:
         return [self._shopping_agent(), self._merchant_agent()]
 
     def _shopping_agent(self) -> Agent[ShoppingDeps]:
+        from shopclerk.agents.shopping import ShoppingDeps, shopping_agent
+        from shopclerk.catalog.outline import Outlines
+
         deps = ShoppingDeps(
             settings=self.settings,
             catalog=self.catalog,
@@ -349,14 +604,22 @@ class Shop:
         return self._extended(shopping_agent(deps))
 
     def _merchant_agent(self) -> Agent[MerchantDeps]:
+        from shopclerk.agents.merchant import merchant_agent
+
         return self._extended(merchant_agent(self.desk))
 
     def _extended(self, agent: Agent[Deps]) -> Agent[Deps]:
+        from shopclerk.agents.extensions import VisitDeps
+
         kinds = {added.own.name: added for added in self._extension_kinds}
         deps = VisitDeps(self.settings, self.catalog, self.policies, self.renderer, kinds)
         return self.extensions.extend(agent, deps)
 
     def _chat(self, agent: Agent[Deps], purpose: Purpose) -> Chat[Deps]:
+        from shopclerk.agents.snapshot import start_snapshot
+        from shopclerk.chat.conversation import Chat
+        from shopclerk.chat.deps import ChatDeps
+
         deps = ChatDeps(
             agent=agent,
             model=self.model_for(purpose),
@@ -394,25 +657,33 @@ class Shop:
 
     def start_jobs(self) -> None:
         """Runs background work on this loop until `finish`, unless it is running already."""
+        self.load()
         if not self._background or self._background.done():
             # With a context of its own, so that it isn't logged and traced as part of a request.
             self._background = asyncio.create_task(self.jobs.work(), context=Context())
 
     async def finish(self) -> None:
         """Waits for running turns, extracts their facts and closes the clients. Call it on their loop."""
+        from shopclerk.agents.memory import EXTRACTION_JOB
+
         if self._background and self._background.cancel():
             await asyncio.wait([self._background])  # a job that was cut short goes back in the queue
         for chat in filter(None, map(vars(self).get, ("shopping", "merchant"))):
             await chat.finish()
-        if self.memory.learns:
+        if self._has_made("memory") and self.memory.learns:
             await self.jobs.drain(EXTRACTION_JOB)
-        await self.models.close()
-        await self.runtime.close()
-        await self.platform.calls.settle()
+        if self._has_made("models"):
+            await self.models.close()
+        if self._has_made("runtime"):
+            await self.runtime.close()
+        if self._has_made("platform"):
+            await self.platform.calls.settle()
 
     def close(self) -> None:
-        self.platform.connector.close()
-        self.catalog.close()
+        if connector := vars(self).get("connector", self._connector):
+            connector.close()
+        if self._has_made("guide"):
+            self.catalog.close()
         self.database.close()
 
     def __enter__(self) -> Self:

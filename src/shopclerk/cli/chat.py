@@ -43,7 +43,7 @@ def chat(
     if (attach or save) and not merchant:
         raise BadInput("Only the merchant agent works with files. Add --merchant.")
     # One loop for the whole chat, run a line at a time, so that Ctrl+C at the prompt simply works.
-    with open_shop(ctx, model, runtime) as shop, asyncio.Runner() as loop:
+    with open_shop(ctx, model, runtime, lazy=False) as shop, asyncio.Runner() as loop:
         shop.runtime.check()
         staff_chat, has_model = None, shop.models.has("merchant" if merchant else "shopping")
         try:
@@ -113,13 +113,13 @@ def mcp(
 
 def _open_for_mcp(ctx: typer.Context, model: str) -> "Shop":
     """Clients pass on few variables, and only two of staff's tools need the shop's model."""
-    shop = open_shop(ctx, model)
+    shop = open_shop(ctx, model, lazy=False)
     try:
         shop.models.check()
     except BadInput as error:
         shop.close()
         echo_err(f"analyze and run_inference are off. {error}")
-        return open_shop(ctx, "basic")
+        return open_shop(ctx, "basic", lazy=False)
     return shop
 
 

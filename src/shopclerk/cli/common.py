@@ -48,12 +48,13 @@ def collect_garbage_less() -> None:
     atexit.register(gc.freeze)  # or ending the process would collect everything, for a quarter of a second
 
 
-def open_shop(ctx: typer.Context, model: str = "", runtime: str = "") -> "Shop":
+def open_shop(ctx: typer.Context, model: str = "", runtime: str = "", *, lazy: bool = True) -> "Shop":
+    """A command that serves or chats is not `lazy`: it finds every mistake in the shop before it starts."""
     from shopclerk.shop import Shop
 
     logging.basicConfig(format="%(levelname)s: %(message)s")
     choices: GlobalOptions = ctx.obj
-    return Shop.open(choices.shop, model=model or choices.model, runtime=runtime)
+    return Shop.open(choices.shop, model=model or choices.model, runtime=runtime, lazy=lazy)
 
 
 def run_async(work: Coroutine[Any, Any, T]) -> T:

@@ -49,7 +49,7 @@ def serve(
     os.environ.setdefault("FASTAPI_OTEL_AUTO_CONFIGURE", "true")
     if os.environ.get("OTEL_EXPORTER_OTLP_ENDPOINT") and not find_spec("opentelemetry.sdk"):
         echo_err(str(missing_extra("otel", "Exporting traces")))
-    with open_shop(ctx, model, runtime) as shop:
+    with open_shop(ctx, model, runtime, lazy=False) as shop:
         _announce_portal(shop, _announce(shop, host, port))
         if workers == 1:
             _run(_app(shop), shop, host, port)
@@ -88,7 +88,7 @@ def demo(
     folder = folder or Path(typer.get_app_dir("shopclerk")) / f"demo-{locale}"
     create_sample_shop(folder, "ko" if locale == "ko" else "en")
     ctx.obj = GlobalOptions(folder, ctx.obj.model)
-    with open_shop(ctx, model) as shop:
+    with open_shop(ctx, model, lazy=False) as shop:
         site = create_site(shop)
         address = _announce(shop, _LOOPBACK, port)
         link = sign_in_url(address, run_async(open_back_office(shop)))
@@ -168,7 +168,7 @@ def deploy(
     as_json: AsJson = False,
 ) -> None:
     """Create or update the agents, their skills and the digest's schedule on Claude Managed Agents."""
-    shop = open_shop(ctx, model, "managed")
+    shop = open_shop(ctx, model, "managed", lazy=False)
     steps = run_async(deploy_agents(shop, dry_run))
     lines = (f"{s.action:8}{s.kind:12}{', '.join(filter(None, (s.name, s.detail, s.id)))}" for s in steps)
     print_result(as_json, steps, *lines)

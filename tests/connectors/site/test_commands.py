@@ -13,7 +13,7 @@ from tests.support.sites import Answer, MarkupSite, Site
 
 @pytest.fixture
 def run(tmp_path, monkeypatch):
-    monkeypatch.setattr("shopclerk.shop.Network", lambda: Network(pause=0))
+    monkeypatch.setattr("shopclerk.connectors.site.Network", lambda: Network(pause=0))
     (tmp_path / "shop.toml").write_text('name = "Mine"\ncurrency = "USD"\n')
     return lambda *args: CliRunner().invoke(app, ["--shop", str(tmp_path), *args])
 
