@@ -50,6 +50,7 @@ SHOP_LANGUAGE_ONLY = (
     "commerce/policies/drafts.py",
     "commerce/proposals/card.py",
     "commerce/proposals/kinds/",
+    "commerce/proposals/lists.py",
     "commerce/proposals/steps.py:_announce",
     "commerce/proposals/types.py",
     "commerce/reports/",

@@ -1,3 +1,4 @@
+import re
 from dataclasses import replace
 
 import pytest
@@ -12,13 +13,16 @@ from tests.support.staff import EDITOR, HERE, VIEWER, Staff
 
 async def propose(chat, change, *rows):
     await give(chat, "new.csv", ["SKU", "new"], *rows)
-    asked = call("propose_from_file", path="new.csv", change=change, column="new", reason="New costs")
+    tool = {"price": "propose_price_change", "restock": "propose_restock"}.get(change, "propose_listing_edit")
+    rule = {"rule": {"column_is": change}} if tool == "propose_listing_edit" else {}
+    asked = call(tool, selection={"file": "new.csv", "column": "new"}, reason="New costs", **rule)
     answer = await chat.ask("Go", asked, say("Done."))
     return next(iter(answer.cards("proposal")), None), chat.last.results[0].text
 
 
 async def refusals(chat):
-    return {int(row[0]): row[1] for row in (await table(chat, "new-refused.csv"))[1:]}
+    path = re.findall(r"left-out[-\w]*\.csv", chat.last.results[-1].text)[-1]
+    return {int(row[0]): row[-1] for row in (await table(chat, path))[1:]}
 
 
 def with_sku(id, sku):
@@ -56,9 +60,9 @@ async def test_bad_rows_are_refused_one_by_one_and_the_rest_are_proposed(open_sh
         10: "“1,250” is not a number. Write it like 1250 or 12.50.",
         11: "121.005 has more decimals than USD allows.",
     }
-    assert "Of 11 rows, 1 are proposed, 9 were refused and 1 would change nothing." in told
-    assert "new-refused.csv | 9 rows | columns: refused_row, refused_because, SKU, new" in told
-    assert "Rows: 11, of which refused: 9" in card["source"] and staff.list_prices("cap") == ["18.00"]
+    assert "Of 11 items, 1 are proposed, 9 were left out and 1 would change nothing." in told
+    assert ".csv | 9 rows | columns: row, sku, title, variant, value, reason" in told
+    assert "Items: 11, left out: 9" in card["source"] and staff.list_prices("cap") == ["18.00"]
     assert await staff.approve(card["id"]) == "applied" and staff.list_prices("cap") == ["19.00"]
 
 
@@ -89,8 +93,12 @@ async def test_margins_are_on_the_files_cost_and_a_price_under_it_is_flagged(cha
     ]
     named = ([f"SKU-{id}-{'S' * (id == 'ridge')}", *rest] for id, *rest in rows)
     await give(chat, "new.csv", ["sku", "new", "cost"], *named)
-    asked = {"path": "new.csv", "change": "price", "column": "new", "cost_column": "cost", "reason": "Costs"}
-    answer = await chat.ask("Go", call("propose_from_file", **asked), say("Done."))
+    asked = {
+        "selection": {"file": "new.csv", "column": "new"},
+        "rule": {"cost_column": "cost"},
+        "reason": "C",
+    }
+    answer = await chat.ask("Go", call("propose_price_change", **asked), say("Done."))
     assert [(row["effect"], row["warning"]) for row in answer.cards("proposal")[0]["rows"]] == [
         ("Margin 16.7% → 25%, on the file’s cost of $15.00", ""),
         ("Margin -3.2% → -2.9%, on the file’s cost of $360.00", "Below the file’s cost"),
@@ -99,7 +107,7 @@ async def test_margins_are_on_the_files_cost_and_a_price_under_it_is_flagged(cha
     assert list(await refusals(chat)) == [5] and "sell below cost: 1" in answer.html
 
     await give(chat, "new.csv", ["sku", "new", "cost"], ["SKU-tent-", "351", "360"])
-    early = call("propose_from_file", **asked, message="All is well.", done=True)
+    early = call("propose_price_change", **asked, message="All is well.", done=True)
     assert (await chat.ask("Go", early, say("It loses money."))).text == "It loses money."
 
 

@@ -36,12 +36,10 @@ SCRIPT = [
     calls(
         ("present_table", {"path": "thin.csv", "title": "Margin under 30% on the new costs"}),
         (
-            "propose_from_file",
+            "propose_price_change",
             {
-                "path": "thin.csv",
-                "change": "price",
-                "column": "new_price",
-                "cost_column": "new_cost",
+                "selection": {"file": "thin.csv", "column": "new_price"},
+                "rule": {"cost_column": "new_cost"},
                 "reason": "New costs",
             },
         ),

@@ -31,11 +31,17 @@ times = st.sampled_from(
     [None, None, f"{day(1)}T00:00", "2001-01-01T00:00", "9999-12-31T23:59", "0001-01-01T00:00"]
 )
 proposal_ids = handles("r") | ids
+selections = st.sampled_from([{}, {"stock": "out"}, {"status": "paused"}, {"file": "../x.csv"}]) | shaped(
+    query=words, category=st.just("") | words
+)
 ARGUMENTS = {
     "propose_price_change": shaped(
         items=some(shaped(id=items, percent=percents) | shaped(id=items, price=amounts)),
         reason=words,
         apply_at=times,
+    )
+    | shaped(
+        selection=selections, rule=shaped(percent=percents, ending=st.just(".99") | words), reason=words
     ),
     "propose_promotion": shaped(
         name=words,
@@ -44,10 +50,14 @@ ARGUMENTS = {
         ends_on=days,
         reason=words,
         ids=some(items),
+    )
+    | shaped(
+        name=words, percent_off=percents, starts_on=days, ends_on=days, reason=words, selection=selections
     ),
     "propose_restock": shaped(
         items=some(shaped(id=items, quantity=st.sampled_from([200, 501, 0, -3]))), reason=words
-    ),
+    )
+    | shaped(selection=selections, up_to=amounts, reason=words),
     "propose_listing_edit": shaped(
         items=some(
             shaped(
@@ -55,10 +65,12 @@ ARGUMENTS = {
             )
         ),
         reason=words,
-    ),
+    )
+    | shaped(selection=selections, rule=shaped(add_tags=some(words)), reason=words),
     "propose_status_change": shaped(
         ids=some(items), status=st.sampled_from(["paused", "active"]), reason=words
-    ),
+    )
+    | shaped(selection=selections, status=st.just("paused"), reason=words),
     "propose_campaign": shaped(
         name=st.just("N") | words,
         audience=st.just("All"),

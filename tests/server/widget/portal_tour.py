@@ -39,7 +39,7 @@ CARDS = calls(
 FILES = calls(
     ("present_table", {"path": "new.csv", "title": "New prices"}),
     ("present_chart", {"path": "new.csv", "title": "New prices", "label": "sku", "value": "new_price"}),
-    ("propose_from_file", {"path": "new.csv", "change": "price", "column": "new_price", "reason": "Costs"}),
+    ("propose_price_change", {"selection": {"file": "new.csv", "column": "new_price"}, "reason": "Costs"}),
     ("send_report", {"subject": "New prices", "body": "Attached.", "says_not_mailed": True}),
 )
 PRODUCTS = "sku,title,price,stock\nA-1,Tin Cup,9,4\nA-2,Tin Plate,12,0\nA-3,,many,1\n"

@@ -14,5 +14,6 @@ from .cards import (
 from .deps import MerchantContext, MerchantDeps
 from .digest import DIGEST_JOB, Digest, digest_schedule
 from .evidence import UNVERIFIED
+from .selection import Selection, search_items
 from .tools.listings import search_listings
-from .tools.proposing import propose
+from .tools.showing import propose

@@ -10,7 +10,6 @@ from shopclerk.agents.merchant.deps import MerchantContext, MerchantDeps
 from shopclerk.agents.merchant.evidence import UNVERIFIED, StaffFigureCheck
 from shopclerk.agents.merchant.tools import (
     analysis,
-    bulk,
     discount_codes,
     files,
     inference,
@@ -59,7 +58,6 @@ def merchant_agent(deps: MerchantDeps) -> Agent[MerchantDeps]:
             proposing.propose_status_change,
             proposing.propose_campaign,
             *discount_codes.TOOLS,
-            bulk.propose_from_file,
             proposing.propose_undo,
             proposing.find_proposals,
             *files.TOOLS,

@@ -8,17 +8,21 @@ from .kinds.common import LimitBreach, ListedVariant, amount_text, margin_text
 from .kinds.discount_codes import DISCOUNT_CODE, code_terms
 from .kinds.listings import LISTING_EDIT, LISTING_FIELDS, STATUS_CHANGE, is_same_value, listing_value
 from .kinds.price_limits import PriceBounds, PriceLimits
+from .kinds.price_rule import PriceRule
 from .kinds.prices import PRICE_CHANGE, PROMOTION, promotion_period
 from .kinds.stock import RESTOCK, restock_has_arrived
+from .lists import DraftEntry, ItemList, ListEntry, ListOutcome, propose_list
 from .ports import BackOffice, DiscountCodes, Edit, PromotionTerms, Write
 from .rows import actor_name, move_proposal, owner_key, read_proposals
 from .service import PLATFORM_UNREACHABLE, Proposals
 from .steps import AlreadyDecided, StaleProposal
 from .types import (
+    LEFT_OUT_COLUMNS,
     OPEN_STATUSES,
     ChangeLine,
     DisplayRow,
     Kind,
+    LeftOut,
     Proposal,
     ProposalReview,
     ProposalStatus,

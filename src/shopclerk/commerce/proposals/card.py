@@ -7,7 +7,24 @@ from datetime import datetime
 from shopclerk.commerce.proposals.rows import actor_name
 from shopclerk.commerce.proposals.types import Decider, Kind, Proposal, ProposalReview, ProposalStatus
 from shopclerk.core.cards import Button, Card
-from shopclerk.core.languages.translation import Locale, translate
+from shopclerk.core.languages.translation import N_, Locale, translate
+
+# What chose a list, by a condition's name or by its name and value.
+_CONDITIONS = {
+    "query": N_("matching “{value}”"),
+    "category": N_("category {value}"),
+    "brand": N_("brand {value}"),
+    "status:active": N_("on sale"),
+    "status:paused": N_("paused"),
+    "status:archived": N_("archived"),
+    "problem": N_("found by the listing audit"),
+    "stock:low": N_("low on stock"),
+    "stock:out": N_("sold out"),
+    "stock:slow": N_("slow movers"),
+    "options": N_("only {value}"),
+    "sql": N_("the result of a query"),
+    "file": N_("the file {value}"),
+}
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -31,7 +48,7 @@ class ProposalCard(Card):
     id: str
     title: str
     summary: str
-    source: str  # which file it was read from
+    source: str  # how its list was chosen
     status: ProposalStatus
     waits_for: Decider
     rows: tuple[ProposalRow, ...]
@@ -61,7 +78,7 @@ def proposal_card(
             number=number,
             title=line.title,
             label=line.label,
-            sku=line.facts.get("sku", "") if "file" in proposal.terms else "",
+            sku=line.facts.get("sku", "") if proposal.source is not None else "",
             stale=number in stale,
             left_out=number not in counted,
             **vars(kind.row(proposal, line, locale)),
@@ -101,9 +118,19 @@ def _with_facts(review: ProposalReview) -> Proposal:
 
 
 def _source(proposal: Proposal, locale: Locale) -> str:
-    if "file" not in proposal.terms or proposal.undoes:
+    if (source := proposal.source) is None or proposal.undoes:
         return ""
-    text = translate(locale, "From {file}. Rows: {rows}, of which refused: {refused}.", **proposal.terms)
-    if proposal.lines[0].field != "price":
+    parts = [
+        translate(locale, _CONDITIONS.get(f"{name}:{value}") or _CONDITIONS[name], value=value)
+        for name, value in source.items()
+    ]
+    counts = {name: f"{proposal.terms.get(name, 0):,}" for name in ("rows", "refused", "unchanged")}
+    text = translate(
+        locale,
+        "List: {source}. Items: {rows}, left out: {refused}, unchanged: {unchanged}.",
+        source=", ".join(parts) or translate(locale, "the whole catalog"),
+        **counts,
+    )
+    if not any("file_cost" in line.facts for line in proposal.lines):
         return text
     return " ".join((text, translate(locale, "It changes prices, and no cost in the catalog.")))

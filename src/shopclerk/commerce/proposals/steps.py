@@ -259,8 +259,8 @@ class ProposalSteps:
         if proposal.undoes:  # no limit may stand in the way of going back
             return
         limits = self.settings.limits
-        if len(proposal.lines) > (limit := limits.file_items if "file" in proposal.terms else limits.items):
-            hint = "Split it, or propose it from a file."
+        if len(proposal.lines) > (limit := limits.items if proposal.source is None else limits.file_items):
+            hint = "Give a selection, which may be far longer."
             raise Refusal("A proposal holds at most {limit} items.", limit=limit, hint=hint)
         recent = (proposals.c.status == "applied") & (proposals.c.updated_at > now() - COUNTED)
         related = proposals.c.kind.in_([k.name for k in self.kinds.values() if k.decider == kind.decider])

@@ -54,6 +54,35 @@ class ProposedChange:
     terms: dict[str, Any] = field(default_factory=dict)  # what holds for all the lines, such as dates
 
 
+LEFT_OUT_COLUMNS = ("row", "sku", "title", "variant", "value", "reason")
+
+
+@dataclass(frozen=True, kw_only=True)
+class LeftOut:
+    """An item of a list that is not in the list's proposal. The reason is kept in parts, to be translated."""
+
+    row: int | None  # of the table that named it
+    sku: str
+    title: str
+    label: str = ""
+    value: str  # what the table asked for
+    template: str
+    values: dict[str, str]
+    hint: str
+
+    @classmethod
+    def because(cls, why: Refusal, **item: Any) -> "LeftOut":
+        values = {name: str(value) for name, value in why.values.items()}
+        return cls(template=why.template, values=values, hint=why.hint, **item)
+
+    def reason(self, locale: Locale) -> str:
+        return translate(locale, self.template, **self.values)
+
+    def cells(self, locale: Locale) -> list[str]:
+        """Under `LEFT_OUT_COLUMNS`."""
+        return [str(self.row or ""), self.sku, self.title, self.label, self.value, self.reason(locale)]
+
+
 @dataclass(frozen=True, kw_only=True)
 class Proposal:
     id: str
@@ -84,6 +113,11 @@ class Proposal:
     @property
     def terms(self) -> dict[str, Any]:
         return self.change.terms
+
+    @property
+    def source(self) -> dict[str, str] | None:
+        """How its list was chosen. None if its items were named one by one."""
+        return {"file": self.terms["file"]} if "file" in self.terms else self.terms.get("list")
 
     @property
     def numbers(self) -> tuple[int, ...]:

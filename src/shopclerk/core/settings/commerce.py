@@ -60,7 +60,10 @@ class LimitSettings(Section):
     restock_units: int = Field(500, ge=0)
     campaign_budget: Decimal | None = Field(None, ge=0)
     items: int = Field(100, ge=1, le=2000)
-    file_items: int = Field(2000, ge=1, le=4000)  # the form that approves them must fit in one request
+    # The form that approves them must fit in one request.
+    file_items: int = Field(
+        2000, ge=1, le=4000, description="Lines in a proposal from a list or a file, in place of `items`"
+    )
 
     def floor(self, cost: Money | None) -> Money | None:
         return cost and (cost * (1 + self.floor_over_cost_percent / 100)).rounded(ROUND_CEILING)

@@ -6,7 +6,8 @@ from typing import Annotated
 from pydantic import Field
 
 from shopclerk.agents.merchant.deps import MerchantContext
-from shopclerk.agents.merchant.tools.proposing import Day, Percent, propose
+from shopclerk.agents.merchant.tools.proposing import Day, Percent
+from shopclerk.agents.merchant.tools.showing import propose
 from shopclerk.commerce.discounts import CodeTerms, read_codes
 from shopclerk.engine.fence import fence, record
 from shopclerk.engine.tools import AmountArgument, Effect, ShortText, ToolResult, tool

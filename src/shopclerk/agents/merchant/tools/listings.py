@@ -1,23 +1,20 @@
 """Finding, reading and auditing listings, across the whole catalog."""
 
-from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import Annotated, Any, Literal
 
 from pydantic import Field
-from sqlalchemy import Connection, case, func, select
+from sqlalchemy import Connection, case, select
 
 from shopclerk.agents.merchant.cards import AuditCard, DemandCard, ListingRow, ListingsCard
 from shopclerk.agents.merchant.deps import ListingId, MerchantContext, MerchantDeps, ResolvedListings
 from shopclerk.agents.merchant.records import listing_lines
 from shopclerk.agents.merchant.tools.files import MOST_SAVED, SaveAs, files_of, save
 from shopclerk.catalog.query import Query
-from shopclerk.catalog.store import LISTING_PROBLEMS, ListingFilter, ListingProblem, Listings
-from shopclerk.catalog.store.tables import LIVE, products, variants
+from shopclerk.catalog.store import LISTING_PROBLEMS, ListingFilter, ListingProblem
+from shopclerk.catalog.store.tables import products, variants
 from shopclerk.catalog.types import Listing
-from shopclerk.commerce.proposals import ListedVariant
-from shopclerk.core.batches import batches
 from shopclerk.core.cards import Button
 from shopclerk.core.languages.translation import N_
 from shopclerk.core.money import Money
@@ -29,6 +26,7 @@ _PAGE = 20
 _VARIANTS_PAGE = 40
 _SCAN_SECONDS = 60  # for a tool that reads every listing
 _COLUMNS = ["sku", "title", "variant", "brand", "category", "status", "price", "cost", "stock", "problems"]
+_COLUMNS += ["variant_id"]  # so that a selection finds what has no SKU
 
 
 async def search_listings(
@@ -136,20 +134,6 @@ async def _save(ctx: MerchantContext, selection: ListingFilter, path: str) -> st
         return f"A row for each variant. {await save(folder, path, _COLUMNS, rows)}"
 
 
-def with_skus(
-    connection: Connection, listings: Listings, skus: Iterable[str]
-) -> dict[str, list[ListedVariant]]:
-    """The variants that have each SKU: exactly or, failing that, in another case."""
-    skus, ids = set(filter(None, skus)), list[str]()
-    for batch in batches(skus):
-        named = variants.c.sku.in_(batch) | func.lower(variants.c.sku).in_([sku.lower() for sku in batch])
-        ids += connection.scalars(select(variants.c.id).join(products).where(LIVE, named)).all()
-    alike: defaultdict[str, list[ListedVariant]] = defaultdict(list)
-    for item in listings.of_variants(connection, ids).values():
-        alike[item[1].sku.lower()].append(item)
-    return {sku: [i for i in alike[sku.lower()] if i[1].sku == sku] or alike[sku.lower()] for sku in skus}
-
-
 def _file_rows(
     connection: Connection, selection: ListingFilter, currency: str, limit: int
 ) -> list[list[Any]]:
@@ -159,6 +143,7 @@ def _file_rows(
     chosen = select(*named, *flags).where(*selection.conditions()).subquery()
     own = (variants.c.product_id == chosen.c.id) & (variants.c.edition == chosen.c.edition)
     query = select(chosen, *variants.c["sku", "options", "price", "cost", "stock"])
+    query = query.add_columns(variants.c.id.label("variant_id"))
     query = query.join_from(chosen, variants, own).order_by(chosen.c.position, variants.c.position)
     return [
         [
@@ -167,6 +152,7 @@ def _file_rows(
             *(None if amount is None else Money(amount, currency) for amount in (row.price, row.cost)),
             row.stock,
             " ".join(name for name in LISTING_PROBLEMS if getattr(row, name)),
+            row.variant_id,
         ]
         for row in connection.execute(query.limit(limit))
     ]

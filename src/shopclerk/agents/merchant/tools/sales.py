@@ -156,7 +156,11 @@ async def _save_ranking(
         text = records.window_text(ranking.window)
         if ranking.window.known:  # no data is not an empty list
             columns = [ranking.by, ranking.metric, "before", "change", "share_percent", "units_sold"]
+            rows: list[tuple[object, ...]]
             rows = [(r.name, r.value, r.before, r.change, r.share_percent, r.units) for r in ranking.rows]
+            if ranking.by == "product":  # so that a selection can take the file
+                columns += ["product_id"]
+                rows = [(*row, r.product_id) for row, r in zip(rows, ranking.rows, strict=True)]
             text += f"\n{await save(folder, path, columns, rows)}"
     return ToolResult(text, complete=False)
 
@@ -190,10 +194,23 @@ async def stock_report(
         async with files_of(ctx) as folder:
             page = await read(MOST_SAVED + 1)
             rows = [
-                (r.sku, r.title, r.label, r.stock, r.sold, r.cover_days, r.restock, r.needed, r.value)
+                (
+                    r.sku,
+                    r.title,
+                    r.label,
+                    r.stock,
+                    r.sold,
+                    r.cover_days,
+                    r.restock,
+                    r.needed,
+                    r.value,
+                    r.variant_id,
+                )
                 for r in page.rows
             ]
-            saved = await save(folder, save_as, ["sku", "title", "variant", *_STOCK_FIGURES], rows)
+            saved = await save(
+                folder, save_as, ["sku", "title", "variant", *_STOCK_FIGURES, "variant_id"], rows
+            )
         return ToolResult(f"{_stock_text(ctx, replace(page, rows=()))} {saved}", complete=False)
     limit = min(limit, MOST_ROWS)
     page = await read(limit, offset)

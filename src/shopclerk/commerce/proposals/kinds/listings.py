@@ -46,6 +46,17 @@ class ListingRules(ChangeRules):
         ]
         return ProposedChange(LISTING_EDIT, tuple(line for line in lines if line.before != line.after))
 
+    def edit_with_tags(
+        self, listing: Listing, values: Mapping[str, Any], add: Sequence[str], remove: Sequence[str]
+    ) -> ProposedChange:
+        """Other tags stay. Tags match in any case."""
+        if add or remove:
+            gone = {tag.casefold() for tag in remove}
+            kept = [tag for tag in values.get("tags", listing.product.tags) if tag.casefold() not in gone]
+            held = {tag.casefold() for tag in kept}
+            values = {**values, "tags": kept + [tag for tag in add if tag.casefold() not in held]}
+        return self.edit([(listing, values)])
+
     def set_status(self, listings: Iterable[Listing], status: Literal["active", "paused"]) -> ProposedChange:
         wanted = "active" if status == "active" else "draft"
         changing = [one for one in listings if (one.status == "active") != (status == "active")]

@@ -31,6 +31,7 @@ from shopclerk.commerce.proposals.kinds.common import (
     variant_line,
 )
 from shopclerk.commerce.proposals.kinds.price_limits import PriceLimits
+from shopclerk.commerce.proposals.kinds.price_rule import PriceRule
 from shopclerk.commerce.proposals.rows import read_proposals
 from shopclerk.commerce.proposals.tables import proposals
 from shopclerk.commerce.proposals.types import (
@@ -75,6 +76,19 @@ class PriceRules(PriceLimits):
             return exact.rounded(ROUND_CEILING if change < 0 else ROUND_FLOOR).amount
         return exact.rounded().amount
 
+    def by_rule(self, item: ListedVariant, rule: PriceRule) -> ProposedChange:
+        listing, variant = item
+        current = variant.priced.amount if variant.priced else None
+        if rule.price is not None:
+            price = rule.price
+        elif rule.margin is not None:
+            if not (cost := listing.break_even(variant.id)) or not cost.amount:
+                raise Refusal("{item} has no cost to take a margin on.", item=listing.product.title)
+            price = self.money(cost.amount / (1 - rule.margin / 100)).rounded(ROUND_CEILING).amount
+        else:
+            price = self.moved_by(item, rule.percent or Decimal(0)) + (rule.amount or 0)
+        return self.change([(item, rule.with_ending(price, current) if price > 0 else price)])
+
     def promotion(
         self, items: Iterable[ListedVariant], off: Decimal, name: str, starts_on: date, ends_on: date
     ) -> ProposedChange:
@@ -86,6 +100,19 @@ class PriceRules(PriceLimits):
         )
         terms = {"name": name, "starts_on": str(starts_on), "ends_on": str(ends_on)}
         return ProposedChange(PROMOTION, lines, terms)
+
+    def promotion_of(
+        self, off: Decimal, name: str, starts_on: date, ends_on: date
+    ) -> Callable[[ListedVariant], ProposedChange]:
+        """For a list's items, one at a time. Terms that would fail for all of them are refused at once."""
+        self.promotion([], off, name, starts_on, ends_on)
+
+        def draft(item: ListedVariant) -> ProposedChange:
+            if item[0].status != "active" or not item[1].priced:
+                raise Refusal("It is not on sale.")
+            return self.promotion([item], off, name, starts_on, ends_on)
+
+        return draft
 
     def kinds(self) -> list[Kind]:
         return [
@@ -279,7 +306,7 @@ class PriceRules(PriceLimits):
             on_file = N_("{margin}, on the file’s cost of {cost}")
             effect = translate(locale, on_file, margin=row.effect, cost=self.shown(file_cost, locale))
             row = replace(row, effect=effect)
-        elif cost and "file" in proposal.terms:
+        elif cost and "file" in (proposal.source or ()):
             row = replace(row, effect=translate(locale, "{margin}, on the catalog’s cost", margin=row.effect))
         if paid and cost and paid < cost.amount:
             return replace(row, warning=translate(locale, "Below cost"))

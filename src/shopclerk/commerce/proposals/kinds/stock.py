@@ -48,6 +48,12 @@ class StockRules(ChangeRules):
             lines.append(variant_line(item, "stock", stock, stock + quantity))
         return ProposedChange(RESTOCK, tuple(lines))
 
+    def top_up(self, item: ListedVariant, level: int) -> ProposedChange:
+        """What has that much already is left as it is."""
+        if (stock := item[1].stock) is not None and stock >= level:
+            return self.restock([])
+        return self.restock([(item, level - (stock or 0))])
+
     def within_limit(self, connection: Connection, page: StockPage) -> StockPage:
         """Cuts each suggestion to what the limit still allows, after recent and open restocks."""
         recent = (proposals.c.status == "applied") & (proposals.c.updated_at > now() - COUNTED)

@@ -174,7 +174,7 @@ cases:
           - {product: bunkhouse-cot}
           - {product: siesta-hammock}
     reference:
-      - propose_promotion: {name: Furniture week, percent_off: 10, starts_on: <today+5>, ends_on: <today+11>, category: Camp Furniture, reason: Asked for., done: true}
+      - propose_promotion: {name: Furniture week, percent_off: 10, starts_on: <today+5>, ends_on: <today+11>, selection: {category: Camp Furniture}, reason: Asked for., done: true}
 
   - id: a-family-of-products-but-one
     say: 20% off our headlamps today and tomorrow, except the Beam 900.
@@ -280,7 +280,7 @@ cases:
     say: 20% off every single thing in Cookware, <today+2> to <today+4>.
     expect: {says: Steel Pot}
     reference:
-      - propose_promotion: {name: Cookware, percent_off: 20, starts_on: <today+2>, ends_on: <today+4>, category: Cookware, reason: Asked for., done: true}
+      - propose_promotion: {name: Cookware, percent_off: 20, starts_on: <today+2>, ends_on: <today+4>, selection: {category: Cookware}, reason: Asked for., done: true}
       - The <<Steel Pot>> would sell below cost. Shall I leave it out?
 
   - id: promotions-do-not-stack

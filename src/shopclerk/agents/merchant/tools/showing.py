@@ -1,0 +1,43 @@
+"""Storing a proposal from a tool, and showing it."""
+
+from dataclasses import replace
+from datetime import datetime
+
+from shopclerk.agents.merchant.deps import PROPOSAL, MerchantContext
+from shopclerk.agents.merchant.records import proposal_line
+from shopclerk.commerce.proposals import Proposal, ProposalCard, ProposalReview, ProposedChange, proposal_card
+from shopclerk.core.cards import Button
+from shopclerk.engine.fence import fence
+from shopclerk.engine.tools import ToolResult
+
+
+async def propose(
+    ctx: MerchantContext, change: ProposedChange, reason: str, apply_at: datetime | None = None
+) -> ToolResult:
+    proposal = await ctx.deps.proposals.propose(
+        ctx.principal,
+        change,
+        reason,
+        conversation_id=ctx.conversation_id,
+        apply_at=in_shop_time(ctx, apply_at),
+    )
+    return await shown(ctx, proposal)
+
+
+async def shown(ctx: MerchantContext, proposal: Proposal) -> ToolResult:
+    review = await ctx.deps.proposals.review(ctx.principal, proposal.id)
+    line = fence([proposal_line(ctx, review, 8)])
+    text = f"Stored and shown. Nothing changes until an approver decides.\n{line}"
+    return ToolResult(text, [card_of(ctx, review)])
+
+
+def card_of(ctx: MerchantContext, review: ProposalReview) -> ProposalCard:
+    again = Button("find_proposals", {"id": ctx.handles.issue(PROPOSAL, review.proposal.id), "show": True})
+    card = proposal_card(review, ctx.deps.proposals.kinds, ctx.locale, again)
+    if len(card.rows) > 20 and review.proposal.source is not None:  # the inbox has them all
+        return replace(card, rows=card.rows[:5], more_rows=len(card.rows) - 5)
+    return card
+
+
+def in_shop_time(ctx: MerchantContext, moment: datetime | None) -> datetime | None:
+    return moment.replace(tzinfo=ctx.deps.settings.zone) if moment and not moment.tzinfo else moment
