@@ -147,9 +147,10 @@ class Shop:
 
     @_Part
     def staff(self) -> Staff:
+        from shopclerk.commerce.proposals import record_change
         from shopclerk.core.staff import Staff
 
-        return Staff(self.database, self._server_key)
+        return Staff(self.database, self._server_key, record_change)
 
     # The store.
 

@@ -131,10 +131,11 @@ class Archive:
     async def find(
         self, viewer: Principal, text: str = "", *, limit: int, offset: int = 0
     ) -> list[ConversationHeading]:
-        """The conversations that have a message, or one with this text. Latest first."""
+        """The conversations that have a message or a click, or a message with this text. Latest first."""
         viewer.require("viewer")
         wrote = select(entries.c.number).where(_MESSAGES, entries.c.text.icontains(text, autoescape=True))
-        return await self.database.read(self._headings, wrote.exists(), limit, offset)
+        where = wrote.exists() if text else conversations.c.entries > 0
+        return await self.database.read(self._headings, where, limit, offset)
 
     async def flagged(
         self, viewer: Principal, which: FlagFilter, *, limit: int, offset: int = 0

@@ -4,7 +4,7 @@ from typing import Annotated
 
 import typer
 
-from shopclerk.cli.common import AsJson, open_shop, run_async
+from shopclerk.cli.common import AsJson, cli_user, open_shop, run_async
 from shopclerk.cli.output import echo, echo_err, print_result
 from shopclerk.core.errors import BadInput
 from shopclerk.core.text import is_link
@@ -29,14 +29,14 @@ DEFAULT_ADDRESS = "http://127.0.0.1:8000"
 def add(ctx: typer.Context, name: str, role: Role, address: Address = DEFAULT_ADDRESS) -> None:
     """Add a member, and print their sign-in link."""
     with open_shop(ctx) as shop:
-        _print_link(address, run_async(shop.staff.add(name, role)))
+        _print_link(address, run_async(shop.staff.add(name, role, by=cli_user())))
 
 
 @app.command()
 def link(ctx: typer.Context, name: str, address: Address = DEFAULT_ADDRESS) -> None:
     """Print a new sign-in link, in place of any earlier one."""
     with open_shop(ctx) as shop:
-        _print_link(address, run_async(shop.staff.link(name)))
+        _print_link(address, run_async(shop.staff.link(name, by=cli_user())))
 
 
 @app.command("list")
@@ -53,7 +53,7 @@ def list_staff(ctx: typer.Context, as_json: AsJson = False) -> None:
 def set_role(ctx: typer.Context, name: str, role: Role) -> None:
     """Change a member's role, at once."""
     with open_shop(ctx) as shop:
-        run_async(shop.staff.set_role(name, role))
+        run_async(shop.staff.set_role(name, role, by=cli_user()))
     echo(f"{name} now has the {role} role.")
 
 
@@ -61,7 +61,7 @@ def set_role(ctx: typer.Context, name: str, role: Role) -> None:
 def remove(ctx: typer.Context, name: str) -> None:
     """Remove a member. Their sessions, links, tokens and chats stop working at once."""
     with open_shop(ctx) as shop:
-        run_async(shop.staff.remove(name))
+        run_async(shop.staff.remove(name, by=cli_user()))
     echo(f"Removed {name}.")
 
 

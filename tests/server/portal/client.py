@@ -44,7 +44,7 @@ class Portal:
         return Seen(await self.client.get(path, params=query or None))
 
     async def csrf(self):
-        return (await self.get("/portal/account")).html.css_first("[name=csrf]").attributes["value"]
+        return (await self.get("/portal/no-page")).html.css_first("[name=csrf]").attributes["value"]
 
     async def post(self, path, **fields):
         """Sends a form with its CSRF token, and follows the redirect."""

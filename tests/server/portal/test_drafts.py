@@ -94,7 +94,7 @@ async def test_a_restock_is_proposed_from_a_listing_or_from_the_alerts(shop, edi
     refused = await editor.post("/portal/stock", item=["ridge/L", "stove/"], **units)
     assert refused.value("units:stove/") == "many" and len(refused.all("[name=item][checked]")) == 2
 
-    page = await editor.post("/portal/stock", item=["ridge/L"], **units)
+    page = await editor.post("/portal/stock", item=["ridge/L"], **units | {"was:stove/": "many"})
     assert (await editor.get("/portal/stock")).all("tbody .badge") == ["Restock proposed"]
     await approve(approver, page)
     assert [variant.stock for variant in (await live(shop, "ridge")).product.variants] == [10, 9, 7]
@@ -155,7 +155,7 @@ async def test_a_listing_with_an_awkward_id_has_a_page_and_its_text_stays_text(s
     page = await editor.get(link)
     proposed = await editor.post(page.html.css_first("main form").attributes["action"], percent="5")
     assert page.all("h1") == proposed.all(".change a") == [title]
-    assert not page.all("script") + proposed.all("script")
+    assert not page.all("body script") + proposed.all("body script")
 
 
 async def test_a_campaign_is_proposed_listed_and_exported(editor, approver):
@@ -169,3 +169,9 @@ async def test_a_campaign_is_proposed_listed_and_exported(editor, approver):
         "'=Spring,Everyone,Come out.,1200.00" in sheet.text
         and "attachment" in sheet.headers["content-disposition"]
     )
+
+
+async def test_a_quantity_typed_in_an_unticked_row_counts_and_a_suggested_one_does_not(editor):
+    rows = {"units:ridge/L": "7", "was:ridge/L": "3", "units:stove/": "4", "was:stove/": "4"}
+    [line] = (await editor.post("/portal/stock", **rows)).all(".change")
+    assert "0 → 7" in line

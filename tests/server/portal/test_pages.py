@@ -142,3 +142,11 @@ async def test_a_write_to_a_shop_that_has_moved_is_an_outage_as_in_the_api(shop,
 async def test_a_field_that_must_be_filled_in_is_marked(editor):
     marked = (await editor.get("/portal/codes")).all("[data-required]")
     assert marked == ["Discount code", "First day", "Last day"]
+
+
+async def test_a_customer_who_used_only_buttons_is_among_the_conversations(shop, viewer):
+    await visit(shop)
+    await (await visit(shop)).press("show_cart")
+    [row] = (await viewer.get("/portal/conversations")).all("main .rows li")
+    assert "Used only buttons" in row and "Buttons pressed: 1" in row
+    assert not (await viewer.get("/portal/conversations", q="cart")).all("main .rows li")

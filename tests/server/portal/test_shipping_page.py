@@ -64,7 +64,7 @@ async def test_a_save_keeps_public_holidays_and_the_page_says_when_it_knows_of_n
 
 async def test_an_amount_may_have_the_shops_own_currency_sign(shop, approver):
     for fee in ("€8.95", "8.95 CAD", "95¢", "$8,95"):
-        assert "not a number" in (await save(approver, **{"methods.0.fee": fee})).problem
+        assert "is not a" in (await save(approver, **{"methods.0.fee": fee})).problem
     await save(approver, **{"methods.0.fee": "$8.95", "methods.0.free_from": "1,000 USD"})
     [method] = shop.settings.shipping.methods
     assert (str(method.fee), method.free_from) == ("8.95", 1000)

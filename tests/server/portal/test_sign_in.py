@@ -142,3 +142,23 @@ async def test_an_approver_adds_staff_but_cannot_lock_themselves_out(approver, s
         "/portal/sign-in/"
         in (await approver.post("/portal/staff/link", name="new <b>hand</b>")).response.text
     )
+
+
+@pytest.mark.parametrize(
+    ("came_from", "back_to"),
+    [
+        ("/portal/listings/cap?draft=edit", "/portal/listings/cap?draft=edit"),
+        ("/portal/proposals/1/reject", "/portal/proposals/1"),
+        ("/portal/staff/link", "/portal/staff"),
+        ("//elsewhere.example/portal/staff", "/portal/"),
+    ],
+)
+async def test_a_form_sent_after_the_sign_in_expired_leads_back_to_its_page(
+    shop, stranger, came_from, back_to
+):
+    referer = {"Referer": f"http://localhost{came_from}"}
+    asked = await stranger.client.post("/portal/listings/cap", headers=referer)
+    assert asked.url.params["next"] == back_to
+    link = f"/portal/sign-in/{await shop.staff.add('Sam', 'approver')}"
+    token = (await stranger.get(link)).html.css_first("[name=csrf]").attributes["value"]
+    assert (await stranger.client.post(link, data={"csrf": token})).url.raw_path.decode() == back_to

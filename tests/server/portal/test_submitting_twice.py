@@ -92,3 +92,11 @@ async def test_a_file_that_is_uploaded_twice_is_one_upload(approver):
     form = {"csrf": await approver.csrf()}
     first = await upload(b"Name,Price\nMug,5\n")
     assert await upload(b"Name,Price\nMug,5\n") == first != await upload(b"Name,Price\nMug,6\n")
+
+
+async def test_reloading_the_page_with_a_new_link_leaves_that_link_working(shop, approver):
+    await shop.staff.add("Sam", "editor")
+    form = {"csrf": await approver.csrf(), "name": "Sam"}
+    pages = [Seen(await approver.client.post("/portal/staff/link", data=form)) for _ in range(2)]
+    [link] = {page.html.css_first("#link").attributes["value"] for page in pages}
+    assert await shop.staff.link_holder(link.rpartition("/")[2])

@@ -20,8 +20,8 @@ from shopclerk.agents.guide.entries import (
 from shopclerk.agents.guide.notes import EntryNote, NoteKey, note_key, read_notes, save_notes
 from shopclerk.catalog.catalog import Catalog
 from shopclerk.catalog.guide import LONGEST_GUIDE_PHRASE, MOST_GUIDE_PHRASES, Guide
-from shopclerk.commerce.proposals.tables import audit
-from shopclerk.core.db import Database, now
+from shopclerk.commerce.proposals import record_change
+from shopclerk.core.db import Database
 from shopclerk.core.errors import BadInput, Refusal
 from shopclerk.core.identity import Principal
 from shopclerk.core.jobs import lease
@@ -138,12 +138,11 @@ class GuideStore:
         # What the owner types is theirs from then on, though the model wrote it first.
         note = note.model_copy(update={"written": phrase_list(note.written, without=added)})
         # The phrases may be customers' words, which the audit trail must not hold.
-        step = {"action": "deleted" if phrases is None else "edited", "remark": entry.name if entry else name}
+        action, remark = "deleted" if phrases is None else "edited", entry.name if entry else name
 
         def record(connection: Connection) -> None:
             save_notes(connection, {key: note})
-            who = {"at": now(), "actor": by.id, "proposal_id": "", "kind": "guide"}
-            connection.execute(audit.insert(), who | step)
+            record_change(connection, "guide", action, by, remark)
 
         await self.save(stored, section, {name: phrases})
         await self.database.write(record)

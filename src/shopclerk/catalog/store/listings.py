@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from decimal import Decimal
 from typing import Literal
 
-from sqlalchemy import ColumnElement, Connection, Float, and_, case, cast, func, or_, select
+from sqlalchemy import ColumnElement, Connection, Float, Select, and_, case, cast, func, or_, select
 
 from shopclerk.catalog.store.reader import ProductReader
 from shopclerk.catalog.store.rows import is_storable_id
@@ -48,6 +48,13 @@ def _like(column: ColumnElement[str], text: str, around: str = "") -> ColumnElem
     return Caseless(column).like(Caseless(pattern), escape="/")
 
 
+def _by_sku(text: str) -> Select[str]:
+    """Products with this SKU or, if there is none, with it in theirs: "A-1" must not bring "A-10" along."""
+    theirs = select(variants.c.product_id).join_from(variants, products, _OWN).where(LIVE).correlate(None)
+    whole = _like(variants.c.sku, text)
+    return theirs.where(_like(variants.c.sku, text, "%"), whole | ~theirs.where(whole).exists())
+
+
 _REPEATED_TITLES = select(products.c.title).where(LIVE).group_by(products.c.title).having(func.count() > 1)
 
 
@@ -85,7 +92,7 @@ _FLAGGED_PROBLEMS = _problems(lambda name: _FLAGS.c[name].is_not(None))
 
 @dataclass(frozen=True, kw_only=True)
 class ListingFilter:
-    text: str = ""  # every word is in the title, brand, category or id, or the whole is a SKU
+    text: str = ""  # every word is in the title, brand, category or id, or the whole is in a SKU
     category: str = ""
     brand: str = ""
     status: ListingStatus | None = None
@@ -94,10 +101,9 @@ class ListingFilter:
     def conditions(self) -> list[ColumnElement[bool]]:
         named = products.c["title", "brand", "category", "id"]
         words = [or_(*(_like(c, word, "%") for c in named)) for word in self.text.split()[:12]]
-        by_sku = select(variants.c.product_id).where(_like(variants.c.sku, self.text.strip()))
         return [
             LIVE,
-            *([and_(*words) | products.c.id.in_(by_sku)] if words else []),
+            *([and_(*words) | products.c.id.in_(_by_sku(self.text.strip()))] if words else []),
             *([func.lower(products.c.category) == func.lower(self.category)] if self.category else []),
             *([func.lower(products.c.brand) == func.lower(self.brand)] if self.brand else []),
             *([products.c.status == self.status] if self.status else []),

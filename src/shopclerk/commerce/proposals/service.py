@@ -221,6 +221,8 @@ class Proposals:
         viewer.require("viewer")
         unseen = select(proposals.c.id).where(proposals.c.id == audit.c.proposal_id, ~_visible_to(viewer))
         where = [~unseen.exists(), *([audit.c.proposal_id == id] if id else [])]
+        if not viewer.has_role("approver"):  # who manage the staff
+            where.append(audit.c.kind != "staff")
         undoes = select(proposals.c.undoes).where(proposals.c.id == audit.c.proposal_id).scalar_subquery()
         query = select(audit, undoes).where(*where).order_by(audit.c.number.desc())
         return await self._database.read(

@@ -4,10 +4,10 @@ from collections.abc import Callable
 
 from sqlalchemy import Connection
 
-from shopclerk.commerce.proposals.tables import audit
+from shopclerk.commerce.proposals import record_change
 from shopclerk.commerce.sales import Prefer, store_imported_orders
 from shopclerk.connectors.order_files.orders import OrderFile
-from shopclerk.core.db import Database, now
+from shopclerk.core.db import Database
 from shopclerk.core.identity import Principal
 from shopclerk.core.languages.translation import translate
 from shopclerk.core.settings import Settings
@@ -35,7 +35,6 @@ def store_order_file(
             added=f"{added:,}",
             changed=f"{changed:,}",
         )
-        step = {"proposal_id": "", "kind": "order_import", "action": "imported", "remark": remark}
-        connection.execute(audit.insert().values(at=now(), actor=by.id, **step))
+        record_change(connection, "order_import", "imported", by, remark)
 
     return store_imported_orders(database, settings, file.orders, progress, prefer, record=record)

@@ -11,11 +11,10 @@ from sqlalchemy import Connection
 
 from shopclerk.catalog.store import Promotion, discounted_price
 from shopclerk.catalog.types import Listing, Product, Variant, cheapest_variant
-from shopclerk.commerce.proposals.tables import audit
+from shopclerk.commerce.proposals import record_change
 from shopclerk.connectors.product_files.formats.common import DatedSale
 from shopclerk.connectors.product_files.merging import MergedListing
 from shopclerk.connectors.product_files.types import MOST_LISTED, Difference, DifferenceKind, ImportReport
-from shopclerk.core.db import now
 from shopclerk.core.identity import Principal
 from shopclerk.core.languages.translation import N_, Locale, translate
 from shopclerk.core.money import Money
@@ -154,8 +153,7 @@ def record_import(
     """The first line of the entry sums it up, and the others are the changes."""
     if report.differences:
         remark = "\n".join(_remark(settings, file, report))
-        step = {"proposal_id": "", "kind": "import", "action": "imported", "remark": remark}
-        connection.execute(audit.insert().values(at=now(), actor=by.id, **step))
+        record_change(connection, "import", "imported", by, remark)
 
 
 def _remark(settings: Settings, file: str, report: ImportReport) -> Iterator[str]:

@@ -5,6 +5,7 @@ Passwords are stored as Argon2id hashes. A guess is counted before it is checked
 
 import asyncio
 import secrets
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache
@@ -24,6 +25,7 @@ from shopclerk.core.staff.members import (
     SignedIn,
     account_allows,
     add_member,
+    get_member,
     member_key,
     member_named,
     new_link,
@@ -57,6 +59,7 @@ def sign_in_url(address: str, link: str) -> str:
 class Staff:
     database: Database
     key: SigningKey
+    audit: Callable[[Connection, str, str, Principal | None, str], None]  # kind, action, who did it, remark
 
     def token(self, member: Principal, seconds: int = 3600) -> str:
         return self.key.sign(STAFF_AUDIENCE, seconds, sub=member.id, role=member.role)
@@ -76,11 +79,12 @@ class Staff:
     async def members(self) -> list[Member]:
         return await self.database.read(read_members)
 
-    async def add(self, name: str, role: str) -> str:
+    async def add(self, name: str, role: str, *, by: Principal | None = None) -> str:
         """Returns their first sign-in link."""
 
         def add(connection: Connection) -> str:
             add_member(connection, name, role)
+            self._record(connection, "added", by, name)
             return new_link(connection, name)
 
         return await self.database.write(add)
@@ -106,18 +110,32 @@ class Staff:
             if _has_had_staff(connection):
                 raise Refusal("This link has been used or has expired.")
             add_member(connection, name, "approver")
+            self._record(connection, "added", get_member(connection, name).principal, name)
             return new_session(connection, name, by_password=False)
 
         return await self.database.write(join)
 
-    async def link(self, name: str) -> str:
-        return await self.database.write(new_link, name)
+    async def link(self, name: str, *, by: Principal | None = None) -> str:
+        def make(connection: Connection) -> str:
+            self._record(connection, "link made", by, name)
+            return new_link(connection, name)
 
-    async def set_role(self, name: str, role: str) -> None:
-        await self.database.write(update_member, name, role=Principal.staff(name, role).role)
+        return await self.database.write(make)
 
-    async def remove(self, name: str) -> None:
-        await self.database.write(remove_member, name)
+    async def set_role(self, name: str, role: str, *, by: Principal | None = None) -> None:
+        def change(connection: Connection) -> None:
+            if (was := get_member(connection, name).role) != role:
+                update_member(connection, name, role=Principal.staff(name, role).role)
+                self._record(connection, "role changed", by, name, was)
+
+        await self.database.write(change)
+
+    async def remove(self, name: str, *, by: Principal | None = None) -> None:
+        def remove(connection: Connection) -> None:
+            self._record(connection, "removed", by, name)
+            remove_member(connection, name)
+
+        await self.database.write(remove)
 
     async def link_holder(self, link: str) -> Member | None:
         """The member that a sign-in link is for. This does not use the link up."""
@@ -152,10 +170,19 @@ class Staff:
 
         def store(connection: Connection) -> None:
             update_member(connection, name, password_hash=stored)
+            self._record(connection, "password set", who.member.principal, name)
             others = staff_passes.c.member == member_key(name), staff_passes.c.hash != secret_hash(session)
             connection.execute(delete(staff_passes).where(*others))
 
         await self.database.write(store)
+
+    def _record(
+        self, connection: Connection, action: str, by: Principal | None, name: str, was: str = ""
+    ) -> None:
+        """The remark is like "Sam: editor", or "Sam: viewer → editor"."""
+        member = get_member(connection, name)
+        roles = f"{was} → {member.role}" if was else member.role
+        self.audit(connection, "staff", action, by, f"{member.name}: {roles}")
 
     async def _is_right_password(self, name: str, password: str, client: str) -> bool:
         stored = await self.database.write(_begin_attempt, name, client)

@@ -5,6 +5,7 @@ and no form gets that far twice.
 """
 
 import hmac
+import re
 import secrets
 from collections.abc import AsyncIterator, Awaitable, Callable
 from dataclasses import dataclass, replace
@@ -19,6 +20,7 @@ from fastapi.responses import HTMLResponse, RedirectResponse
 from markupsafe import Markup
 from sqlalchemy import Connection, select
 from starlette.datastructures import URL
+from starlette.routing import Match
 
 from shopclerk.catalog.store.tables import LIVE, products
 from shopclerk.core.cards import Card
@@ -91,8 +93,20 @@ class PortalContext:
 
     @property
     def return_url(self) -> str:
-        """Where to return after signing in: this page, or the dashboard if a form was posted."""
-        return "/portal/" if self.is_write else self.url(page=self.request.query_params.get("page"))
+        """Where to return after signing in: this page or, if a form was posted, the page that had it."""
+        if not self.is_write:
+            return self.url(page=self.request.query_params.get("page"))
+        came_from = re.sub(r"^https?://[^/]*", "", self.request.headers.get("referer", ""))
+        path, _, query = came_from.removeprefix(prefix_of(self.request)).partition("?")
+        # A refused form is shown at the address that it was posted to, which may have no page.
+        for page in (path, path.rpartition("/")[0], path.rsplit("/", 2)[0]):
+            if is_portal_url(url := page + (query and f"?{query}")) and self._has_page(unquote(page)):
+                return url
+        return "/portal/"
+
+    def _has_page(self, path: str) -> bool:
+        scope = {"type": "http", "method": "GET", "path": path.removeprefix("/portal"), "headers": []}
+        return any(route.matches(scope)[0] is Match.FULL for route in self.request.app.routes)
 
     def translate(self, template: str, /, **values: object) -> str:
         return self.shop.extensions.translate(self.locale, template, **values)
@@ -158,6 +172,10 @@ class PortalContext:
     def set_cookie(self, response: Response, name: str, value: str, seconds: int | None = None) -> None:
         secure, path = self.request.url.scheme == "https", f"{prefix_of(self.request)}/portal"
         response.set_cookie(name, value, seconds, path=path, secure=secure, httponly=True, samesite="lax")
+
+
+def is_portal_url(url: str) -> bool:
+    return re.fullmatch(r"/portal/[!-~]*", url) is not None
 
 
 def _has_products(connection: Connection) -> bool:

@@ -39,7 +39,7 @@ async def propose(ctx: Editor) -> Response:
     try:
         terms = CodeTerms(
             code=form.line("code"),
-            percent=form.percent("value") if gives == "percent" else None,
+            percent=form.discount("value") if gives == "percent" else None,
             amount=form.amount("value", currency) if gives == "amount" else None,
             free_shipping=gives == "free_shipping",
             minimum=form.amount("minimum", currency) if form.line("minimum") else Decimal(0),

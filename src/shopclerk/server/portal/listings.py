@@ -117,7 +117,9 @@ def _price(changes: ChangeDrafts, listing: Listing, form: FormData) -> ProposedC
     """A price typed for a variant goes before the percentage."""
     prices = []
     for item in listing.with_variants:
-        if form.line(name := f"price:{item[1].id}"):
+        if form.is_signed_percent(name := f"price:{item[1].id}"):
+            prices.append((item, changes.prices.moved_by(item, form.percent(name))))
+        elif form.line(name):
             prices.append((item, form.amount(name, changes.prices.settings.currency)))
         elif form.line("percent") and item[1].priced:
             prices.append((item, changes.prices.moved_by(item, form.percent("percent"))))
@@ -128,7 +130,7 @@ def _promotion(changes: ChangeDrafts, listing: Listing, form: FormData) -> Propo
     if not (name := form.line("name")):
         raise Refusal("A promotion needs a name.")
     days = form.day("starts_on"), form.day("ends_on")
-    return changes.prices.promotion(listing.with_variants, form.percent("percent"), name, *days)
+    return changes.prices.promotion(listing.with_variants, form.discount("percent"), name, *days)
 
 
 def _restock(changes: ChangeDrafts, listing: Listing, form: FormData) -> ProposedChange:

@@ -136,8 +136,7 @@ async def _error_page(request: Request, error: Exception) -> Response:
     if "x-csrf-token" in request.headers:  # only scripts send it
         return JSONResponse({"code": error.code, "message": ctx.problem}, status)
     if status == 401:
-        query = "" if ctx.is_write else f"?{urlencode({'next': ctx.return_url})}"
-        return ctx.redirect(f"/portal/sign-in{query}")
+        return ctx.redirect(f"/portal/sign-in?{urlencode({'next': ctx.return_url})}")
     page = await ctx.render("error.html", status, code=status)
     page.headers.update(error.headers if isinstance(error, TooFast) else {})
     return page

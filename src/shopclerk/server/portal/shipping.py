@@ -11,9 +11,8 @@ from fastapi import APIRouter, Response
 from pydantic import ValidationError
 
 from shopclerk.commerce.policies import find_topics
-from shopclerk.commerce.proposals.tables import audit
+from shopclerk.commerce.proposals import record_change
 from shopclerk.commerce.shipping import SHIPPING_POLICY, holiday_country_name, shipping_copy
-from shopclerk.core.db import now
 from shopclerk.core.errors import BadInput, Refusal
 from shopclerk.core.languages.figures import find_prices
 from shopclerk.core.languages.translation import N_, Translatable
@@ -62,9 +61,7 @@ async def save(ctx: Approver) -> Response:
         return await index(with_setup_error(ctx, error))
     await shop.reloader.reload()
     if remark := "; ".join(_differences(before, shop.settings.shipping)):
-        step = {"proposal_id": "", "kind": "shipping", "action": "edited", "remark": remark}
-        row = audit.insert().values(at=now(), actor=ctx.principal.id, **step)
-        await shop.database.write(lambda connection: connection.execute(row))
+        await shop.database.write(record_change, "shipping", "edited", ctx.principal, remark)
     return ctx.redirect(PAGE.url, N_("Saved. Customers see it from now on."))
 
 

@@ -1,26 +1,33 @@
 """The only routes that answer someone who is not signed in."""
 
-import re
+from urllib.parse import quote, unquote
 
 from fastapi import APIRouter, Response
 
 from shopclerk.core.errors import Refusal
 from shopclerk.core.languages.translation import N_
 from shopclerk.core.staff import SESSION_LIFE, TooManyAttempts
-from shopclerk.server.portal.context import LANGUAGE_COOKIE, SESSION_COOKIE, Anyone, PortalContext
+from shopclerk.server.portal.context import (
+    LANGUAGE_COOKIE,
+    SESSION_COOKIE,
+    Anyone,
+    PortalContext,
+    is_portal_url,
+)
 
 routes = APIRouter()
 
+_NEXT_COOKIE = "shopclerk_next"  # for one who signs in by a link, which knows nothing of where they were
 _A_YEAR = 365 * 24 * 3600
 
 
 @routes.get("/sign-in")
 async def ask(ctx: Anyone) -> Response:
-    return (
-        ctx.redirect(_next_url(ctx))
-        if ctx.signed_in
-        else await ctx.render("sign_in.html", next=_next_url(ctx))
-    )
+    if ctx.signed_in:
+        return ctx.redirect(_next_url(ctx))
+    page = await ctx.render("sign_in.html", next=_next_url(ctx))
+    ctx.set_cookie(page, _NEXT_COOKIE, quote(_next_url(ctx), safe=""), 3600)
+    return page
 
 
 @routes.post("/sign-in")
@@ -75,9 +82,10 @@ async def _start_session(ctx: PortalContext, session: str, url: str = "") -> Res
     await ctx.shop.staff.sign_out(ctx.secret)
     response = ctx.redirect(url or _next_url(ctx))
     ctx.set_cookie(response, SESSION_COOKIE, session, int(SESSION_LIFE.total_seconds()))
+    ctx.set_cookie(response, _NEXT_COOKIE, "", 0)
     return response
 
 
 def _next_url(ctx: PortalContext) -> str:
-    wanted = ctx.form.raw("next")
-    return wanted if re.fullmatch(r"/portal/[!-~]*", wanted) else "/portal/"
+    wanted = ctx.form.raw("next") or unquote(ctx.request.cookies.get(_NEXT_COOKIE, ""))
+    return wanted if is_portal_url(wanted) else "/portal/"

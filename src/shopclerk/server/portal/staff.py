@@ -25,25 +25,26 @@ async def index(ctx: Approver) -> Response:
 @routes.post("")
 async def add(ctx: Approver) -> Response:
     try:
-        return await _show(ctx, await ctx.shop.staff.add(ctx.form.raw("name"), ctx.form.raw("role")))
+        link = await ctx.shop.staff.add(ctx.form.raw("name"), ctx.form.raw("role"), by=ctx.principal)
+        return await _show(ctx, link)
     except (Refusal, BadInput) as error:
         return await _show(ctx.with_error(error))
 
 
 @routes.post("/link")
 async def link(ctx: Approver) -> Response:
-    return await _show(ctx, await ctx.shop.staff.link(_colleague(ctx)))
+    return await _show(ctx, await ctx.shop.staff.link(_colleague(ctx), by=ctx.principal))
 
 
 @routes.post("/role")
 async def set_role(ctx: Approver) -> Response:
-    await ctx.shop.staff.set_role(name := _colleague(ctx), ctx.form.raw("role"))
+    await ctx.shop.staff.set_role(name := _colleague(ctx), ctx.form.raw("role"), by=ctx.principal)
     return ctx.redirect(PAGE.url, N_("The role of {name} has changed."), name=name)
 
 
 @routes.post("/remove")
 async def remove(ctx: Approver) -> Response:
-    await ctx.shop.staff.remove(name := _colleague(ctx))
+    await ctx.shop.staff.remove(name := _colleague(ctx), by=ctx.principal)
     return ctx.redirect(PAGE.url, N_("{name} has been removed."), name=name)
 
 
