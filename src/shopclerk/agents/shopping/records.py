@@ -191,10 +191,11 @@ def cart_text(ctx: ShoppingContext, cart: Cart, budget: int = 6000) -> str:
     )
 
 
-def order_line(ctx: ShoppingContext, order: Order, most_items: int = 4) -> str:
+def order_line(ctx: ShoppingContext, order: Order, most_items: int = 4, *, priced: bool = False) -> str:
     items = [
         f"{line.quantity} × {shorten(line.title, 60)} {line.label}".strip()
         + (f" ({ctx.handles.issue(VARIANT, line.variant_id)})" if line.variant_id else "")
+        + (f" at {price(ctx, line.price)}" if line.price and priced else "")
         for line in order.lines[:most_items]
     ]
     more = len(order.lines) - len(items)

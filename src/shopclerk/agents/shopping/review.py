@@ -157,9 +157,8 @@ def _product(ctx: ShoppingContext, product: Product, *, in_full: bool) -> str:
 
 def _order(ctx: ShoppingContext, order: Order) -> str:
     amounts = {"shipping": order.shipping, "tax": order.tax, "discount": order.discount}
-    paid = (f"{shorten(line.title, 40)} {price(ctx, line.price)} each" for line in order.lines[:8])
     parts = [f"{name} {price(ctx, money)}" for name, money in amounts.items()]
-    return f"{order_line(ctx, order, most_items=8)} | {record(*parts, *paid)}"
+    return f"{order_line(ctx, order, most_items=8, priced=True)} | {record(*parts)}"
 
 
 def _passages(title: str, markdown: str) -> list[str]:

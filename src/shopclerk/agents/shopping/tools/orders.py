@@ -18,10 +18,12 @@ from shopclerk.core.cards import Button
 from shopclerk.core.errors import Refusal
 from shopclerk.core.identity import GUEST
 from shopclerk.core.languages.translation import N_
-from shopclerk.engine.fence import fence
+from shopclerk.core.text import shorten
+from shopclerk.engine.fence import fence, record
 from shopclerk.engine.tools import WHOLE, Effect, ShortText, ToolResult, tool
 
-_PAGE = 5
+_PAGE, _PAGE_TO_READ = 5, 10
+_UNKNOWN = "not available here"
 _REQUESTED = {
     "options": N_("Change requested"),
     "return": N_("Return requested"),
@@ -35,17 +37,19 @@ async def find_orders(
     query: Annotated[ShortText, Field(description="An order number or an item's name")] = "",
     offset: Annotated[int, Field(ge=0, le=100_000)] = 0,
     show: bool = False,
+    addresses: Annotated[bool, Field(description="Only if their request turns on one")] = False,
 ) -> ToolResult:
     """This customer's orders, newest first. With show, they get the list. A guest gets a form to open one."""
     copy = await _refresh(ctx)
-    found = await ctx.deps.orders.find(customer_requests(ctx).principal, query, limit=_PAGE, offset=offset)
+    limit = _PAGE if show else _PAGE_TO_READ
+    found = await ctx.deps.orders.find(customer_requests(ctx).principal, query, limit=limit, offset=offset)
     sign_in = (await show_sign_in.run(ctx)).cards if ctx.principal == GUEST else []
     if sign_in and not found.orders:
         text = "A card is shown, to sign in or to open one order by its number and e-mail."
         return ToolResult(text, sign_in)
     if not found.orders and not ctx.by_button:
         return ToolResult("This customer has no such order. Nothing was shown.", complete=False)
-    lines = fence([order_line(ctx, order) for order in found.orders], total=found.total)
+    lines = fence([_in_full(ctx, order, addresses) for order in found.orders], total=found.total, budget=9000)
     if not show:
         return ToolResult(f"{lines}\n{copy}".rstrip(), complete=False)
     args = {"query": query, "offset": offset, "show": True}
@@ -65,7 +69,7 @@ async def show_order(ctx: ShoppingContext, id: OrderId) -> ToolResult:
         raise Refusal("That order can't be found.")
     [card] = await order_cards(ctx, [order])
     offered = ", ".join(card.actions) or "nothing"
-    text = f"Shown:\n{fence([order_line(ctx, order, most_items=20)])}\nIt offers: {offered}."
+    text = f"Shown:\n{fence([_in_full(ctx, order)])}\nIt offers: {offered}."
     return ToolResult(" ".join((text, *card.obstacles)), [card], copy=copy)
 
 
@@ -76,6 +80,18 @@ async def show_sign_in(ctx: ShoppingContext) -> ToolResult:
         return await find_orders.run(ctx, show=True)
     card = SignInCard(url=ctx.deps.settings.widget.sign_in_url, redraw=Button("show_sign_in", {}))
     return ToolResult("The sign-in card is shown.", [card])
+
+
+def visible_address(ctx: ShoppingContext, order: Order) -> str | None:
+    """A number and an e-mail address are too easy to come by to tell where somebody lives."""
+    return None if ctx.principal == GUEST or ctx.relayed else order.address
+
+
+def _in_full(ctx: ShoppingContext, order: Order, with_address: bool = False) -> str:
+    line = order_line(ctx, order, most_items=20, priced=True)
+    if not with_address:
+        return line
+    return f"{line} | {record(f'address: {shorten(visible_address(ctx, order) or _UNKNOWN, 300)}')}"
 
 
 async def _refresh(ctx: ShoppingContext, *ids: str) -> str:

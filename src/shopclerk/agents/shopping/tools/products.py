@@ -94,6 +94,9 @@ async def get_product(
     """A product's description, specs, reviews and variants. With show, the customer gets its full card."""
     hit = pick(ctx, await find_items(ctx, [id]), id, options)
     if not show:
+        # An order names a variant, and what it could be exchanged for is among the others.
+        others = (one for one in hit.product.variants if one not in hit.variants)
+        hit = hit if options else Hit(hit.product, (*hit.variants, *others))
         return ToolResult(product_detail(ctx, hit, page), complete=False)
     return await _detail(ctx, hit, specs, page)
 

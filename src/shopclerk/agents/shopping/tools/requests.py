@@ -22,7 +22,7 @@ from shopclerk.agents.shopping.deps import (
     customer_requests,
 )
 from shopclerk.agents.shopping.records import order_line
-from shopclerk.agents.shopping.tools.orders import order_cards
+from shopclerk.agents.shopping.tools.orders import order_cards, visible_address
 from shopclerk.agents.shopping.tools.products import picture
 from shopclerk.catalog.types import Variant
 from shopclerk.chat.photos import PhotoIds
@@ -196,8 +196,6 @@ def form_card(ctx: ShoppingContext, eligibility: Eligibility, action: RequestAct
         )
 
     handle = ctx.handles.issue(ORDER, eligibility.order.id)
-    # A number and an e-mail address are too easy to come by to tell where somebody lives.
-    address = None if ctx.principal == GUEST or ctx.relayed else eligibility.order.address
     return RequestFormCard(
         topic=action,
         order=handle,
@@ -205,7 +203,7 @@ def form_card(ctx: ShoppingContext, eligibility: Eligibility, action: RequestAct
         rows=tuple(map(row, eligibility.positions(action) if action in LINE_ACTIONS else ())),
         reasons=eligibility.settings.after_sale.cancel_reasons if action == "cancel" else (),
         last_day=eligibility.last_day if action in RETURN_ACTIONS else None,
-        address=address if action == "address" else "",
+        address=visible_address(ctx, eligibility.order) if action == "address" else "",
         redraw=Button("request_form", {"id": handle, "action": action}),
     )
 

@@ -1,0 +1,38 @@
+"""What the model can read of an order."""
+
+from shopclerk.testing import call, say
+from tests.commerce.requests.counter import ADDRESS, ANN, line, order
+from tests.support.shop import visit
+
+
+async def read_orders(chat, **arguments):
+    await chat.ask("About my order", call("find_orders", query="8001", **arguments), say("There."))
+    return chat.last
+
+
+async def test_a_read_gives_every_item_with_what_was_paid(shop, ann):
+    shop.orders.load([order(8001, "delivered", *[line("socks")] * 5, line("hat", price="3.25"))])
+    [result] = (await read_orders(ann)).results
+    assert "Odd Hat" in result.text and "at $3.25" in result.text
+
+
+async def test_an_address_reaches_the_model_only_on_request_and_never_for_a_guest(shop, ann):
+    shop.orders.load([order(8001, "processing", address=ADDRESS)])
+    assert ADDRESS not in (await read_orders(ann)).text
+    assert ADDRESS in (await read_orders(ann, addresses=True)).text
+
+    guest = await visit(shop)
+    await guest.press("find_guest_order", {"number": "8001", "email": ANN.email})
+    told = (await read_orders(guest, addresses=True)).text
+    assert "address: not available" in told and ADDRESS not in told
+
+
+async def test_reading_an_ordered_variant_lists_what_it_could_be_exchanged_for(shop, ann):
+    shop.orders.load([order(8001, "delivered", line("jacket"))])
+    await read_orders(ann)
+
+    def read_it(request):
+        return call("get_product", id=request.text.rpartition("Red (")[2].partition(")")[0])
+
+    await ann.ask("Is there a bigger one?", read_it, say("There is."))
+    assert "XL / Blue" in ann.last.results[0].text
