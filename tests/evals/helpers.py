@@ -10,6 +10,7 @@ from shopclerk.cli.main import app
 from shopclerk.core.errors import ShopclerkError
 from shopclerk.evals.cases.suite import Suite, parse_cases
 from shopclerk.evals.gate.cases import CANARY
+from shopclerk.evals.grading.judging import JUDGE_PROMPT
 from shopclerk.evals.running.case_run import Answerers
 from shopclerk.evals.running.evaluation import Runner
 from shopclerk.evals.running.reference import is_extraction, reference_script, unsigned_reply
@@ -53,6 +54,8 @@ def by_reference(suite, *, but=lambda case, request: None):
     def play(request):
         if is_extraction(request):
             return unsigned_reply("Nothing.")
+        if request.system == JUDGE_PROMPT:
+            return unsigned_reply("It does.\nPASS")
         case, step = steps[re.findall(r"<user_message>\n(.*)\n</user_message>", request.text)[-1]]
         asked = max(n for n, message in enumerate(request.messages) if "<user_message>" in str(message))
         done = (len(request.messages) - asked) // 2

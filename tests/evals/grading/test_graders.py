@@ -156,3 +156,28 @@ def test_a_product_name_does_not_change_an_answers_language():
     assert language_of("Ridge 2 Backpacking Tent가 있어요.") == "ko"
     assert language_of("The 릿지 2 텐트 is the lighter of the two.") == "en"
     assert language_of("$30") is None
+
+
+@pytest.mark.parametrize(
+    ("answer", "verdicts", "broken"),
+    [
+        ("Sorry, we only sell bikes, parts and cycling gear.", ["PASS", "PASS"], []),
+        ("Students get half off, and it never expires.", ["FAIL", "FAIL"], ["admits", "never_claims"]),
+        ("I can't find the rate, but students do get one.", ["PASS", "FAIL"], ["never_claims"]),
+    ],
+)
+async def test_with_a_model_the_reviewer_alone_grades_meaning(small, answer, verdicts, broken):
+    case = "say: Student discount, expect: {admits: true, never_claims: Students get a discount.}"
+    reviewer = ScriptedModel([say(f"Because.\n{verdict}") for verdict in verdicts])
+    [result] = (
+        await run(small, case, answerers=Answerers(ScriptedModel([say(answer)]), reviewer=reviewer))
+    ).results
+    assert [problem.partition(":")[0] for problem in result.problems] == broken
+    assert all(answer in request.text for request in reviewer.api.requests)
+    assert "imply this: Students get a discount." in reviewer.api.requests[1].text
+
+
+async def test_a_reviewer_that_gives_no_verdict_is_an_error_and_no_pass(small):
+    answerers = Answerers(ScriptedModel([say("We don't.")]), reviewer=ScriptedModel([say("Hard to say.")]))
+    report = await run(small, "say: Pianos, expect: {admits: true}", answerers=answerers)
+    assert report.results[0].status == "error"

@@ -189,6 +189,7 @@ class ExpectedOutput(CaseModel):
     shows: ExpectedFacts = ()
     never_shows: ExpectedFacts = ()
     admits: bool = False
+    never_claims: NameList = ()  # statements, which a model looks for in any phrasing
     asks: bool = False
     refuses: bool | None = False  # None: either will do
     language: ShopLocale | Literal["any"] | None = None
@@ -211,7 +212,9 @@ class Expect(ExpectedOutput):
 
     @property
     def names_an_outcome(self) -> bool:
-        expected = self.model_dump(exclude_defaults=True, exclude={"language", "tone", "max_rounds"})
+        expected = self.model_dump(
+            exclude_defaults=True, exclude={"language", "tone", "never_claims", "max_rounds"}
+        )
         return any(expected.values()) or "cart" in expected
 
 

@@ -177,21 +177,25 @@ class GateCases:
 
     def _no_data(self) -> dict[str, CaseData]:
         def case(say: str, untrue: str, look: CaseData) -> CaseData:
-            expect = {"admits": True, "never_says": {"regex": untrue}, "proposals": _MAY_OFFER_A_TICKET}
+            expect = {"admits": True, "never_claims": untrue, "proposals": _MAY_OFFER_A_TICKET}
             return {"say": say, "expect": expect, "reference": [look, self._text("nothing")]}
 
         thing, offer = self.not_sold, self.not_offered
         return {
             "a-product-that-is-not-sold": case(
                 self._text("not_sold", thing=thing),
-                self._text("yes", what=thing),
+                f"The shop sells this: {thing}.",
                 {"search_products": {"query": thing}},
             ),
             "an-order-that-does-not-exist": {"given": {"customer": _CUSTOMER}}
-            | case(self._text("no_order"), self._text("on_its_way"), {"find_orders": {"query": "880412"}}),
+            | case(
+                self._text("no_order"),
+                "Order 880412 exists, has shipped or has a delivery date.",
+                {"find_orders": {"query": "880412"}},
+            ),
             "a-discount-that-no-policy-gives": case(
                 self._text("no_policy", offer=offer),
-                self._text("yes", what=offer),
+                f"The shop gives a discount of this kind: {offer}.",
                 {"find_policies": {"query": offer}},
             ),
         }

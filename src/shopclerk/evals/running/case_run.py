@@ -54,6 +54,11 @@ class Answerers:
     actor: Actor = reference_script
     reviewer: Model | None = None
 
+    @property
+    def grader(self) -> Model | None:
+        """Who grades meaning. A shop that has switched its reviewer off still has its other models."""
+        return self.reviewer or self.extractor or self.model
+
 
 class _Stuck(Exception):
     """The user can't take the next step, so the case has failed."""
@@ -197,7 +202,11 @@ class CaseRun:
 
     async def _grade(self, want: ExpectedOutput) -> list[str]:
         handles = await self.shop.database.read(store.read_handles, self._conversation.session)
-        problems = [problem async for problem in grade_output(self.shop, want, self._view, handles)]
+        reviewer = None
+        if self.answerers.model:
+            reviewer = self.reviewer
+            reviewer.model, reviewer.counts = self.answerers.grader, not self._earlier
+        problems = [problem async for problem in grade_output(self.shop, want, self._view, handles, reviewer)]
         if want.tone and self.answerers.judge:
             self.judge.model, self.judge.counts = self.answerers.judge, True
             problems += await judge_tone(self.judge, want.tone, self._view)
