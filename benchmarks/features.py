@@ -1,6 +1,6 @@
 """Times every feature through each interface that has it, on shops of several sizes. See docs/timings.md.
 
-uv run python benchmarks/features.py --size small huge --folder DIR
+uv run python benchmarks/features.py --size small large --folder DIR
 """
 
 import argparse

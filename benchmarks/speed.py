@@ -14,20 +14,21 @@ import sys
 import tempfile
 from argparse import ArgumentParser
 from pathlib import Path
+from time import monotonic
 
 sys.path.append(str(Path(__file__).parents[1]))
 
-from benchmarks.speed_parts import cpu, large, starting, throughput, waits, widget
+from benchmarks.speed_parts import cpu, large, shopping, starting, throughput, waits, widget
 from benchmarks.speed_parts.model import model_server
 from benchmarks.speed_parts.rig import Rig
 
 PARTS = {
     "cpu": cpu.run,
+    "tasks": shopping.cpu,
     "throughput": throughput.run,
     "waits": waits.times,
     "cost": waits.cost,
     "delay": large.delay,
-    "search": large.search,
     "start": starting.run,
     "widget": widget.run,
 }
@@ -49,7 +50,9 @@ def main() -> None:
     with tempfile.TemporaryDirectory(prefix="speed-") as scratch, model_server() as model:
         rig = Rig(Path(scratch), model, options.quick, (options.peers or Path(scratch, "peers")).absolute())
         for name in options.parts or PARTS:
+            began = monotonic()
             asyncio.run(PARTS[name](rig))
+            print(f"{name} took {monotonic() - began:.0f} s", file=sys.stderr)
 
 
 def _hardware() -> str:

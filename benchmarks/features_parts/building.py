@@ -26,7 +26,7 @@ class Size(NamedTuple):
     lines: int
 
 
-SHOPS = {"small": Size(0, 0), "large": Size(50_000, 135_000), "huge": Size(2_000_000, 5_400_000)}
+SHOPS = {"small": Size(0, 0), "large": Size(50_000, 135_000)}
 KOREAN = ("방수 등산화", "경량 텐트", "겨울 침낭", "캠핑 의자", "등산 배낭")
 # As in UCI Online Retail: about 25 lines an order, 135 lines for each item sold, and 6 orders a customer.
 _LINES_AN_ORDER, _LINES_AN_ITEM, _ORDERS_A_CUSTOMER = 25, 135, 6

@@ -1,32 +1,15 @@
-"""A generated catalog of 200,000 products: the delay before the first model request, and search."""
+"""A generated catalog of 200,000 products: the delay before the first model request."""
 
 import random
-import time
-from collections import defaultdict
-from collections.abc import Callable
-from contextlib import closing
-from decimal import Decimal
 from pathlib import Path
-from statistics import mean, median
+from statistics import median
 
-from benchmarks.search_speed import KINDS, listings, sentence, words
+from benchmarks.search_speed import listings, sentence
 from benchmarks.speed_parts.client import Chat
-from benchmarks.speed_parts.fts5 import Fts5
 from benchmarks.speed_parts.rig import LEARNING, Rig, p95, require, table, verdict
 from benchmarks.speed_parts.script import Script
 from shopclerk import Shop
-from shopclerk.catalog.query import Query
 
-_FILTERS = {"options": ("M", "Black"), "max_price": Decimal(150), "available": True}
-_QUERIES: dict[str, Callable[[random.Random], Query]] = {
-    "One word": lambda rng: Query(text=words(rng, 1)),
-    "Two words": lambda rng: Query(text=words(rng, 2)),
-    "Two words and a category": lambda rng: Query(text=f"{words(rng, 2)} {rng.choice(KINDS)}"),
-    "A word and four filters": lambda rng: Query(text=words(rng, 1), **_FILTERS),
-    "A category and four filters, by price": lambda rng: Query(
-        text=rng.choice(KINDS), sort="price_low", **_FILTERS
-    ),
-}
 _WARMING = 20
 
 
@@ -67,39 +50,3 @@ async def delay(rig: Rig) -> None:
         [row],
         "Target: p95 under 25 ms.",
     )
-
-
-async def search(rig: Rig) -> None:
-    ours, theirs, rng = defaultdict(list), defaultdict(list), random.Random(4)
-    with (
-        Shop.open(_shop(rig), model="basic") as shop,
-        closing(Fts5(rig.folder / "fts5.db", listings(_size(rig)))) as fts5,
-    ):
-        for name, make in _QUERIES.items():
-            agreed = []
-            for query in [make(rng) for _ in range(_WARMING + 200)]:
-                began = time.process_time()
-                total = (await shop.catalog.search(query)).total
-                between = time.process_time()
-                agreed.append(fts5.search(query) == total)
-                theirs[name].append(1000 * (time.process_time() - between))
-                ours[name].append(1000 * (between - began))
-            del ours[name][:_WARMING], theirs[name][:_WARMING]
-            # The catalog keeps to a category that is named, where FTS5 takes any mention of it.
-            require(
-                "category" in name or mean(agreed) > 0.9, f"{name}: only {mean(agreed):.0%} of totals agree"
-            )
-    for times in (ours, theirs):
-        times["All"] = [each for name in _QUERIES for each in times[name]]
-    faster = {name: mean(theirs[name]) / mean(ours[name]) for name in ours}
-    rows = [[name, _spread(ours[name]), _spread(theirs[name]), f"{faster[name]:.1f}"] for name in ours]
-    table(
-        f"Search at {_size(rig):,} products",
-        ["CPU ms: mean (median, p95)", "shopclerk", "SQLite FTS5", "Times faster"],
-        rows,
-        f"Target: at least 5 times faster. Over all queries: {verdict(faster['All'] >= 5)}.",
-    )
-
-
-def _spread(times: list[float]) -> str:
-    return f"{mean(times):.1f} ({median(times):.1f}, {p95(times):.1f})"

@@ -20,6 +20,7 @@ class Served:
     model: str
     questions: int  # in the request: this turn's and the history's
     was_told_of_products: bool
+    task: str  # what was last asked
     usage: Usage = field(default_factory=Usage)
     calls: list[str] = field(default_factory=list)  # the ids that the reply gave them
 
@@ -39,9 +40,9 @@ class _Recorder(MessagesAPI):
         arrived, request = monotonic(), super().accept(sent)
         self.requests.clear()
         self.reviews.clear()
-        questions = sum(task_in(message) is not None for message in request.messages)
+        asked = [task.text for task in map(task_in, request.messages) if task]
         self._open[id(request)] = Served(
-            arrived, request.body["model"], questions, "\np_" in request.new_text
+            arrived, request.body["model"], len(asked), "\np_" in request.new_text, "".join(asked[-1:])
         )
         return request
 

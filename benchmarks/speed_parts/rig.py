@@ -4,11 +4,12 @@ import asyncio
 import os
 import shutil
 import socket
+import sqlite3
 import subprocess
 import sys
 import time
 from collections.abc import AsyncIterator, Iterable, Sequence
-from contextlib import asynccontextmanager, suppress
+from contextlib import asynccontextmanager, closing, suppress
 from dataclasses import dataclass
 from functools import cached_property
 from math import ceil
@@ -20,6 +21,7 @@ import tomlkit
 
 from benchmarks.speed_parts.model import Model
 from benchmarks.speed_parts.script import MODEL
+from shopclerk.agents.memory import EXTRACTION_JOB
 from shopclerk.evals.sample.shop import create_sample_shop
 
 ROOT = Path(__file__).parents[2]
@@ -36,6 +38,12 @@ class Server:
     url: str
     process: psutil.Process
     http: aiohttp.ClientSession
+
+    def queued_extractions(self, *, waiting: bool = True) -> int:
+        """With `waiting`, those that wait for their conversation to go quiet count too."""
+        query = "SELECT count(*) FROM jobs WHERE kind = ? AND (? OR attempts OR due_at <= ?)"
+        with closing(sqlite3.connect(self.folder / "data/shop.db")) as database:
+            return database.execute(query, (EXTRACTION_JOB, waiting, time.time_ns() // 1000)).fetchone()[0]
 
     @property
     def cpu_seconds(self) -> float:
@@ -73,9 +81,9 @@ class Rig:
         return os.environ | _NO_TELEMETRY | model
 
     @asynccontextmanager
-    async def servers(self, *names: str) -> AsyncIterator[list[Server]]:
-        """Each has a fresh copy of the sample shop."""
-        folders = [shutil.copytree(self.sample, self.folder / f"side-{n}") for n in range(len(names))]
+    async def servers(self, *names: str, shop: Path | None = None) -> AsyncIterator[list[Server]]:
+        """Each has a fresh copy of the shop, which by default is the sample."""
+        folders = [shutil.copytree(shop or self.sample, self.folder / f"side-{n}") for n in range(len(names))]
         try:
             async with self.serving(dict(zip(names, folders, strict=True))) as servers:
                 yield servers

@@ -1,21 +1,23 @@
-"""The most turns a second that one core serves while the p95 of the delay that it adds is under 250 ms."""
+"""The most shopping tasks a second that one core serves, while the p95 of its delay is under 250 ms."""
 
 import asyncio
 import os
 import random
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from math import inf, sqrt
+from time import monotonic
 
-from benchmarks.speed_parts.client import Chat, require_stored
-from benchmarks.speed_parts.cpu import all_served
-from benchmarks.speed_parts.rig import LEARNING, OURS, PEERS, Rig, Server, p95, require, table, verdict
+from benchmarks.speed_parts.client import require_stored
+from benchmarks.speed_parts.rig import LEARNING, PEERS, Rig, Server, p95, require, table, verdict
 from benchmarks.speed_parts.script import Script
-from benchmarks.speed_parts.tasks import ROUTINE
+from benchmarks.speed_parts.shopping import all_learned, visit, with_customers
+from benchmarks.speed_parts.tasks import SHOPPING, Task
 
 # Faster than a real model, so that a trial of a few seconds is several turns long.
-SCRIPT = Script(first_token_delay=0.1, tokens_per_second=400)
+SCRIPT = Script(shortcuts=True, first_token_delay=0.1, tokens_per_second=400)
 _MOST_DELAY = 0.25
 
 
@@ -23,59 +25,61 @@ _MOST_DELAY = 0.25
 class Trial:
     rate: float
     delay: float
-    cpu: float  # seconds a turn
+    cpu: float  # seconds a task
 
 
 async def run(rig: Rig) -> None:
     rig.model.play(SCRIPT)
     best = {}
-    for name in (OURS, LEARNING, *PEERS):
-        async with rig.servers(name) as [server]:
-            await _trial(rig, server, 3, 1)
+    for name in (LEARNING, *PEERS):
+        async with with_customers(rig, name) as ([server], tokens):
+            await _trial(rig, server, tokens, 20, 0.5)
             with _on_its_own_core(server.process.pid, rig.model.pid):
-                best[name] = await _highest(rig, server)
+                best[name] = await _highest(rig, server, tokens)
     rows = [
-        [name, f"{trial.rate:.1f}", f"{trial.delay * 1000:.0f} ms"] if trial else [name, "no rate held", ""]
+        [name, f"{trial.rate:.1f}", f"{trial.delay * 1000:.0f} ms", f"{trial.rate * trial.cpu:.0%}"]
+        if trial
+        else [name, "no rate held", "", ""]
         for name, trial in best.items()
     ]
-    peer = max((best[name].rate for name in PEERS if best[name]), default=0)
-    for name in (OURS, LEARNING):
-        if peer and best[name]:
-            ratio = best[name].rate / peer
-            rows.append([f"{name} ÷ best peer", f"{ratio:.2f}, {verdict(ratio >= 2)}", ""])
-    heads = ["", "Turns a second", "p95 added delay"]
-    table("Turns a second on one core", heads, rows, "Target: at least 2, with the delay under 250 ms.")
+    if (peer := max((best[name].rate for name in PEERS if best[name]), default=0)) and best[LEARNING]:
+        ratio = best[LEARNING].rate / peer
+        rows.append([f"{LEARNING} ÷ best peer", f"{ratio:.2f}, {verdict(ratio >= 2)}", "", ""])
+    heads = ["", "Tasks a second", "p95 added delay", "The core was busy"]
+    table("Tasks a second on one core", heads, rows, "Target: at least 2, with the delay under 250 ms.")
 
 
-async def _highest(rig: Rig, server: Server) -> Trial | None:
-    """Starts from the rate that would keep the core 60% busy, and closes in on the limit."""
-    trials, seconds = (3, 2) if rig.quick else (5, 5)
-    rate, held, failed = 0.6 / (await _trial(rig, server, 5, 2)).cpu, None, inf
+async def _highest(rig: Rig, server: Server, tokens: Iterator[str]) -> Trial | None:
+    """Starts from the rate that would keep the core 75% busy, and closes in on the limit."""
+    trials, seconds = (3, 2) if rig.quick else (4, 4)
+    rate, held, failed = 0.75 / (await _trial(rig, server, tokens, 20, 1)).cpu, None, inf
     for _ in range(trials):
-        trial = await _trial(rig, server, rate, seconds)
+        trial = await _trial(rig, server, tokens, rate, seconds)
         held, failed = (trial, failed) if trial.delay < _MOST_DELAY else (held, trial.rate)
-        rate = failed / 1.4 if not held else held.rate * 1.4 if failed == inf else sqrt(held.rate * failed)
+        rate = failed / 1.3 if not held else held.rate * 1.3 if failed == inf else sqrt(held.rate * failed)
     return held
 
 
-async def _trial(rig: Rig, server: Server, rate: float, seconds: float) -> Trial:
-    """New customers arrive at random, whether or not earlier ones have been answered."""
+async def _trial(rig: Rig, server: Server, tokens: Iterator[str], rate: float, seconds: float) -> Trial:
+    """Customers arrive at random with a task each, whether or not earlier ones have been answered."""
 
-    async def visit(number: int, at: float) -> float:
+    async def wait(task: Task, at: float) -> float:
         await asyncio.sleep(at)
-        await (await Chat.start(server)).ask(ROUTINE[number % len(ROUTINE)], SCRIPT)
-        return clock() - began - at
+        answer = await visit(server, next(tokens), [task], SCRIPT)
+        return answer.began + answer.end - began - at
 
-    count, rng, clock = max(3, round(rate * seconds)), random.Random(0), asyncio.get_running_loop().time
-    before, began = server.cpu_seconds, clock()
-    waits = await asyncio.gather(*(visit(n, rng.uniform(0, count / rate)) for n in range(count)))
-    served = await all_served(rig, server, count)
-    used, rounds = server.cpu_seconds - before, [call for call in served if call.is_round]
-    require(len(rounds) == 3 * count, f"{server.name} did not play three rounds a turn")
+    count, rng = max(len(SHOPPING), round(rate * seconds)), random.Random(0)
+    tasks = [SHOPPING[number % len(SHOPPING)] for number in range(count)]
+    before, began = server.cpu_seconds, monotonic()
+    waits = await asyncio.gather(*(wait(task, rng.uniform(0, count / rate)) for task in tasks))
+    served = await all_learned(rig, server, count)
+    used, asked, models_own = server.cpu_seconds - before, Counter(task.text for task in tasks), Counter()
     require_stored(server, served)
-    tokens = sum(call.usage.output_tokens for call in rounds) / count
-    models_own = 3 * SCRIPT.first_token_delay + tokens / SCRIPT.tokens_per_second
-    return Trial(rate, p95(waits) - models_own, used / count)
+    for call in (call for call in served if call.is_round):
+        writing = SCRIPT.first_token_delay + call.usage.output_tokens / SCRIPT.tokens_per_second
+        models_own[call.task] += writing / asked[call.task]
+    added = (each - models_own[task.text] for task, each in zip(tasks, waits, strict=True))
+    return Trial(rate, p95(added), used / count)
 
 
 @contextmanager

@@ -9,6 +9,7 @@ from benchmarks.speed_parts.cpu import all_served
 from benchmarks.speed_parts.model import Served
 from benchmarks.speed_parts.rig import LEARNING, OURS, PEERS, Rig, Server, require, table, verdict
 from benchmarks.speed_parts.script import Script
+from benchmarks.speed_parts.shopping import all_learned, visit
 from benchmarks.speed_parts.tasks import MERCHANT, SHOPPING, Task
 from shopclerk import Shop
 from shopclerk.core.identity import Principal
@@ -55,11 +56,13 @@ async def _answers(rig: Rig, server: Server, script: Script) -> list[Answer]:
 
     tokens = await _tokens(server)
     rig.model.play(Script())
-    warming = [await ask(task, Script()) for task in TASKS if not task.values]  # a proposal is made once
-    await all_served(rig, server, len(warming))
+    for task in TASKS:
+        if not task.values:  # a proposal is made once
+            await ask(task, Script())
+    await all_served(rig, server)
     rig.model.play(script)
     answers = await asyncio.gather(*(ask(task, script, n * _APART) for n, task in enumerate(TASKS)))
-    require_stored(server, await all_served(rig, server, len(TASKS)))
+    require_stored(server, await all_served(rig, server))
     return answers
 
 
@@ -89,11 +92,9 @@ async def _ten_turns(rig: Rig, server: Server, script: Script) -> list[Served]:
     """Another customer has just chatted, so the system prompt and the tools are in the cache."""
     rig.model.play(script)
     await (await Chat.start(server)).send("hello")
-    await all_served(rig, server, 1)
-    chat = await Chat.start(server, token=(await _tokens(server))["shopping"])
-    for task in SHOPPING:
-        await chat.ask(task, script)
-    served = await all_served(rig, server, len(SHOPPING))
+    await all_served(rig, server)
+    await visit(server, (await _tokens(server))["shopping"], SHOPPING, script)
+    served = await all_learned(rig, server, 1)
     require(max(call.questions for call in served) == len(SHOPPING), f"{server.name} dropped history")
     return served
 

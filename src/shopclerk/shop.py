@@ -390,7 +390,7 @@ class Shop:
             self.usage.client_accounts,
         )
         if memory.learns:
-            self.jobs.handlers[EXTRACTION_JOB] = memory.learn
+            self.jobs.handlers[EXTRACTION_JOB] = memory.work
         return memory
 
     @_Part
@@ -669,9 +669,12 @@ class Shop:
 
         if self._background and self._background.cancel():
             await asyncio.wait([self._background])  # a job that was cut short goes back in the queue
-        for chat in filter(None, map(vars(self).get, ("shopping", "merchant"))):
+        chats = [*filter(None, map(vars(self).get, ("shopping", "merchant")))]
+        for chat in chats:
             await chat.finish()
         if self._has_made("memory") and self.memory.learns:
+            if chats:  # a command that held no conversation leaves the server's to go quiet
+                await self.database.write(self.memory.stop_waiting)
             await self.jobs.drain(EXTRACTION_JOB)
         if self._has_made("models"):
             await self.models.close()

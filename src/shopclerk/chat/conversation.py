@@ -134,6 +134,8 @@ class Chat(Generic[Deps]):
             session = create_session(connection, self._agent.name, principal, locale, owner, earlier)
             if after and guest and self._agent.carry_over:
                 self._agent.carry_over(connection, after.id, session.id, principal)
+            if principal != GUEST and self._agent.started:
+                self._agent.started(connection, session.owner)
             return session
 
         session = await self._database.write_inline(create)

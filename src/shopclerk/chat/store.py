@@ -3,7 +3,7 @@
 import json
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from datetime import timedelta
+from datetime import datetime, timedelta
 from typing import Any, Literal
 
 from sqlalchemy import Connection, Row, bindparam, delete, select, update
@@ -15,7 +15,6 @@ from shopclerk.chat.tables import answers, conversations, entries, handles
 from shopclerk.core.db import Prepared, advisory_lock, now
 from shopclerk.core.errors import Busy, NotFound
 from shopclerk.core.languages.translation import N_, Locale
-from shopclerk.engine.agent import Exchange
 from shopclerk.engine.handles import Handles, RecordRef
 
 Rating = Literal["up", "down"]
@@ -60,10 +59,10 @@ _SINCE = Prepared(
     .order_by(entries.c.number)
 )
 _DIALOGUE = Prepared(
-    select(entries.c.text, entries.c.shown)
-    .where(_ITS_ENTRIES, entries.c.messages.is_not(None))
+    select(*entries.c["text", "shown", "created_at"])
+    .where(_ITS_ENTRIES, entries.c.messages.is_not(None), entries.c.number < bindparam("before"))
     .order_by(entries.c.number.desc())
-    .limit(3)
+    .limit(bindparam("most"))
 )
 _FOCUS = Prepared(
     select(entries.c.focus)
@@ -72,6 +71,7 @@ _FOCUS = Prepared(
     .limit(1)
 )
 _ENDING = Prepared(select(entries.c.ending).where(_ITS_ENTRIES, entries.c.number == bindparam("entry")))
+_ALL = 2**31 - 1
 _WIPED = {"messages": None, "situation": None, "focus": None, "remark": "", "told": True}
 
 
@@ -101,6 +101,15 @@ class StoredHistory:
     turns: list[PastTurn]
     pending_notes: dict[int, str]  # by entry: what happened outside a turn, and the model has yet to read
     focus: str
+
+
+@dataclass(frozen=True)
+class Exchange:
+    """A turn in words alone: no note, call, result or card."""
+
+    said: str
+    answer: str
+    at: datetime
 
 
 @dataclass(frozen=True)
@@ -268,10 +277,10 @@ def read_entries(
     ]
 
 
-def recent_exchanges(connection: Connection, id: str) -> list[Exchange]:
-    """The last few turns that a model answered."""
-    rows = _DIALOGUE.rows(connection, {"conversation": id})
-    return [Exchange(text, _prose(shown)) for text, shown in reversed(rows)]
+def exchanges(connection: Connection, id: str, before: int = _ALL, most: int = _ALL) -> list[Exchange]:
+    """The latest turns that a model answered, oldest first. Summarised ones count, and wiped ones don't."""
+    rows = _DIALOGUE.rows(connection, {"conversation": id, "before": before, "most": most})
+    return [Exchange(text, _prose(shown), at) for text, shown, at in reversed(rows)]
 
 
 def _lease_holder(row: Row[Any]) -> str | None:

@@ -442,7 +442,7 @@ class Turn(Generic[Deps]):
             self.cache.save(connection, id)
         # A cached question says nothing of who asks it, so there is nothing to learn from it.
         if self.agent.after_turn and not self._cached_rounds:
-            self.agent.after_turn(connection, self.ctx, store.recent_exchanges(connection, id))
+            self.agent.after_turn(connection, self.ctx)
 
     @property
     def _cached_rounds(self) -> int:

@@ -35,7 +35,7 @@ def chat(
     """Chat with the shopping agent, or with the merchant agent."""
     import asyncio
 
-    from shopclerk.agents.memory.memory import EXTRACTION_JOB
+    from shopclerk.agents.memory import EXTRACTION_JOB
     from shopclerk.cli.terminal import MERCHANT_COMMANDS, SHOPPING_COMMANDS, Terminal, attach_file, save_files
     from shopclerk.core.identity import GUEST, Principal
     from shopclerk.engine.providers.choose import BASIC_MODE_HELP

@@ -26,14 +26,6 @@ class SentenceCheck(Protocol):
 
 
 @dataclass(frozen=True)
-class Exchange:
-    """A turn in words alone: no note, call, result or card."""
-
-    said: str
-    answer: str
-
-
-@dataclass(frozen=True)
 class AnswerSharing(Generic[Deps]):
     """When one guest's answer may be another's."""
 
@@ -81,8 +73,10 @@ class Agent(Generic[Deps]):
     signed_in: Callable[[Connection, str, str], None] | None = None
     # Runs in the transaction that starts a conversation after a guest's: both ids, and whose the new one is.
     carry_over: Callable[[Connection, str, str, Principal], None] | None = None
-    # Runs in the transaction that stores a model's turn, and is given the latest exchanges, this one last.
-    after_turn: Callable[[Connection, Context[Deps], Sequence[Exchange]], None] | None = None
+    # Runs in the transaction that starts a signed-in person's conversation, and is given its owner.
+    started: Callable[[Connection, str], None] | None = None
+    # Runs in the transaction that stores a model's turn.
+    after_turn: Callable[[Connection, Context[Deps]], None] | None = None
     # Runs in the transaction that stores a turn or a click, and is given the cards that it showed.
     cards_shown: Callable[[Connection, Context[Deps], Sequence[Card]], None] | None = None
     # Given an entry's cards: the next turn's `Context.focus`, or None to leave it as it is.

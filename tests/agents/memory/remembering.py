@@ -1,9 +1,11 @@
 """The made-up shop with boots on its shelves, and an extractor that a test tells what to find."""
 
 import json
+from dataclasses import replace
 
 from sqlalchemy import text
 
+from shopclerk.agents.memory import GUEST_PREFIX, NEED_CONSENT, Fact
 from shopclerk.testing import ScriptedModel, call, say
 from tests.support.shop import handle, listing, visit
 
@@ -41,8 +43,20 @@ async def tell(person, message, *facts, answer="Noted."):
 
 async def learn(shop, *facts):
     shop.models.get("memory").api.script = lambda request: finds(*facts)
+    await go_quiet(shop)
     await shop.jobs.run_due()
     shop.models.get("memory").api.script = lambda request: finds()
+
+
+async def go_quiet(shop):
+    await shop.database.write(shop.memory.stop_waiting)
+
+
+async def know_of_guest(guest, *findings):
+    """Stores facts for a guest, as earlier versions did."""
+    facts = [Fact(**found | {"about": ""}, source=guest.conversation.id) for found in findings]
+    facts = [replace(fact, pending=fact.category in NEED_CONSENT) for fact in facts]
+    await guest.shop.memory.save(GUEST_PREFIX + guest.conversation.id, facts)
 
 
 async def first_request(shop, principal, message):

@@ -21,6 +21,8 @@ from tests.agents.memory.remembering import (
     count,
     finding,
     finds,
+    go_quiet,
+    know_of_guest,
     tell,
 )
 from tests.commerce.requests.counter import write_in
@@ -108,7 +110,7 @@ async def test_a_guest_chat_that_opened_their_order_is_exported_and_erased(store
     shop, own, others = stored_shop, placed(3001, LEAVER, LEAVER.email), placed(3002, TWO, "two@x.example")
     shop.orders.load([own, others])
     guest = await as_a_guest(shop, "zeppelin", own)
-    await tell(guest, SIZE_SAID, SIZE)
+    await know_of_guest(guest, SIZE)
     await write_in(guest, "Quokka stole my cap", contact="work@x.example")
     await guest.ask("marmalade", say("No."))
     stays = await as_a_guest(shop, "kumquat", others)
@@ -117,7 +119,7 @@ async def test_a_guest_chat_that_opened_their_order_is_exported_and_erased(store
             connection.execute(text("DELETE FROM order_grants"))
 
     held = await shop.export(Principal.customer(LEAVER.id))
-    assert [len(held[name]) for name in ("facts", "conversations", "requests", "queued_jobs")] == [1, 1, 1, 1]
+    assert [len(held[name]) for name in ("facts", "conversations", "requests", "queued_jobs")] == [1, 1, 1, 0]
     assert "kumquat" not in json.dumps(held)
     assert await shop.erase(Principal.customer(LEAVER.id)) == counts(
         facts=1, conversations=1, orders=1, tickets=1
@@ -185,10 +187,12 @@ async def test_a_turn_and_a_job_under_way_leave_nothing_of_an_erased_customer(st
     shop, customer, holds = stored_shop, await visit(stored_shop, LEAVER), (Hold(), Hold())
     await customer.ask(SIZE_SAID, say("Noted."))
     shop.models.get("memory").api.script = [finds(SIZE).but(hold=holds[0])]
+    await go_quiet(shop)
+    job = asyncio.create_task(shop.jobs.run_due())
+    await holds[0].reached()
     turn = customer.ask("marmalade", say("No.").but(hold=holds[1]))
-    running = asyncio.gather(shop.jobs.run_due(), turn)
-    for hold in holds:
-        await hold.reached()
+    running = asyncio.gather(job, turn)
+    await holds[1].reached()
     await shop.erase(LEAVER)
     for hold in holds:
         hold.release()
@@ -208,8 +212,10 @@ async def test_conversations_facts_and_guests_carts_expire(open_shop, database_u
     shop = open_shop(
         database_url=database_url, memory="guest_days = 10\nconversation_days = 20\nfact_days = 30"
     )
-    for person in (await visit(shop), await visit(shop, ONE)):
-        await tell(person, f"{SIZE_SAID} {ALLERGY_SAID}", SIZE, ALLERGY)
+    guest, customer = await visit(shop), await visit(shop, ONE)
+    await know_of_guest(guest, SIZE, ALLERGY)
+    await tell(customer, f"{SIZE_SAID} {ALLERGY_SAID}", SIZE, ALLERGY)
+    for person in (guest, customer):
         await person.add("cap")
     assert shop.retention.expire in [chore for _, chore in shop.jobs.chores]
     for days, left in [(6, (2, 4, 2)), (8, (2, 2, 2)), (11, (1, 1, 1)), (21, (0, 1, 1)), (31, (0, 0, 1))]:

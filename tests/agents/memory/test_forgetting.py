@@ -19,6 +19,8 @@ from tests.agents.memory.remembering import (
     finds,
     first_request,
     forgetting,
+    go_quiet,
+    know_of_guest,
     learn,
     remembered,
     sent,
@@ -71,7 +73,8 @@ async def test_a_forgotten_value_is_sent_to_no_model_again(stored_shop, forget):
 async def test_a_job_under_way_cannot_bring_it_back(stored_shop):
     shop, customer, hold = stored_shop, await visit(stored_shop, ONE), Hold()
     await customer.ask(SIZE_SAID, say("Noted."))
-    shop.models.get("memory").api.script = [finds(SIZE).but(hold=hold)]
+    shop.models.get("memory").api.script = [finds(SIZE).but(hold=hold), fail(529)]
+    await go_quiet(shop)
     running = asyncio.create_task(shop.jobs.run_due())
     await hold.reached()
     await customer.ask("forget that", call("forget", ids=[]))
@@ -149,6 +152,7 @@ async def test_a_fact_that_is_extracted_while_forgetting_waits_for_confirmation_
     customer = await visit(open_shop(assistant="confirm_drafts = true"), ONE)
     await tell(customer, "I love green", finding("love green", "colour", "green"))
     await customer.ask(SIZE_SAID, say("Noted."))
+    customer.shop.models.get("memory").api.script = [fail(529)]
     [asked] = (await customer.ask("forget that", call("forget", ids=[]))).cards("memory_receipt")
     await learn(customer.shop, SIZE)
     assert len(await remembered(customer)) == 2
@@ -275,7 +279,7 @@ async def test_an_old_undo_leaves_a_later_change_alone(customer, first, then, le
 async def test_a_guests_undo_does_not_overwrite_the_accounts_fact(shop, customer):
     await tell(customer, "I take 49", finding("take 49", "shoe size", "49", "size"))
     guest = await visit(shop)
-    await tell(guest, SIZE_SAID, SIZE)
+    await know_of_guest(guest, SIZE)
     undo = undo_of(await delete_on_the_card(guest))
     guest.conversation = await shop.shopping.renew(guest.conversation.id, guest.conversation.token, ONE)
     assert (await guest.press(*undo)).named("error")
@@ -285,9 +289,10 @@ async def test_a_guests_undo_does_not_overwrite_the_accounts_fact(shop, customer
 async def test_forgetting_one_fact_leaves_another_that_was_still_queued(stored_shop):
     shop, customer = stored_shop, await visit(stored_shop, ONE)
     await tell(customer, SIZE_SAID, SIZE)
+    id = await fact_id(customer, "shoe size")
     await customer.ask("I love green", say("Green, in 47.5."))
     await customer.ask("My feet are huge", say("Yes."))
-    await delete_on_the_card(customer)
+    await customer.press("forget", {"ids": [id]})
     start_listening(shop)
     await learn(
         shop, finding("love green", "colour", "green"), finding("feet are huge", "feet", "huge", "size")

@@ -17,6 +17,7 @@ from tests.agents.memory.remembering import (
     finding,
     finds,
     first_request,
+    go_quiet,
     learn,
     remembered,
     sent,
@@ -101,8 +102,10 @@ async def test_an_allergy_is_not_displaced_without_the_persons_agreement(custome
 
 async def test_a_late_job_does_not_overwrite_a_later_correction(shop, customer):
     await tell(customer, SIZE_SAID, SIZE)
+    id = await fact_id(customer, "shoe size")
     await customer.ask("I take 48 now.", say("Noted."))
-    await customer.press("correct_fact", {"id": await fact_id(customer, "shoe size"), "value": "49"})
+    await customer.press("correct_fact", {"id": id, "value": "49"})
+    assert count(shop, "jobs") == 1
     await learn(shop, finding("take 48", "shoe size", "48", "size"))
     assert await remembered(customer) == {"shoe size": "49"}
 
@@ -183,6 +186,7 @@ async def test_an_extraction_under_way_survives_a_restart(stored_shop, open_shop
     await (await visit(stored_shop, ONE)).ask(SIZE_SAID, say("Noted."))
     hold = Hold()
     stored_shop.models.get("memory").api.script = [finds(SIZE).but(hold=hold)]
+    await go_quiet(stored_shop)
     worker = asyncio.create_task(stored_shop.jobs.work())
     await hold.reached()
     worker.cancel()
@@ -198,7 +202,9 @@ async def test_an_extraction_under_way_survives_a_restart(stored_shop, open_shop
 async def test_an_outage_of_the_extractor_keeps_the_job_and_spoils_no_turn(shop, customer):
     shop.models.get("memory").api.script = [fail(529)]
     assert (await customer.ask(SIZE_SAID, say("Noted."))).text == "Noted."
+    await go_quiet(shop)
     await shop.jobs.run_due()
+    assert len(shop.models.get("memory").api.requests) == 1
     assert (count(shop, "facts"), count(shop, "jobs")) == (0, 1)
 
 

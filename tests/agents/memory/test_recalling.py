@@ -1,19 +1,17 @@
 """The three ways back in, and whose facts they are."""
 
-import asyncio
 import json
 
 from shopclerk.agents.memory.types import Fact
 from shopclerk.core.identity import GUEST
-from shopclerk.testing import Hold, call, say
+from shopclerk.testing import call, say
 from tests.agents.memory.remembering import (
     SIZE,
     SIZE_SAID,
     card,
     finding,
-    finds,
     first_request,
-    learn,
+    know_of_guest,
     remembered,
     tell,
 )
@@ -98,26 +96,13 @@ async def test_one_member_of_staff_steers_nobody_elses_answers(shop):
         assert ("fortnight" in later.last.text) is expected
 
 
-async def test_a_guests_facts_last_for_their_conversation_only(shop, guest):
-    await tell(guest, SIZE_SAID, SIZE)
+async def test_a_fact_that_an_earlier_version_learned_of_a_guest_lasts_until_they_sign_in(shop, guest):
+    await know_of_guest(guest, SIZE)
     assert await remembered(guest) == {"shoe size": "47.5"}
     assert await remembered(await visit(shop, GUEST, after=guest.conversation)) == {}
     assert await remembered(await visit(shop, ONE, after=guest.conversation)) == {}
-
-
-async def test_signing_in_brings_the_conversations_facts_along_even_from_a_job_under_way(stored_shop):
-    shop, guest, hold = stored_shop, await visit(stored_shop), Hold()
-    await tell(guest, SIZE_SAID, SIZE)
-    await guest.ask("I love green", say("Noted."))
-    green = finding("love green", "colour", "green")
-    shop.models.get("memory").api.script = [finds(green).but(hold=hold), finds(green)]
-    running = asyncio.create_task(shop.jobs.run_due())
-    await hold.reached()
     await shop.shopping.renew(guest.conversation.id, guest.conversation.token, ONE)
-    hold.release()
-    await running
-    await learn(shop)
-    assert await remembered(await visit(shop, ONE)) == {"shoe size": "47.5", "colour": "green"}
+    assert await remembered(await visit(shop, ONE)) == {"shoe size": "47.5"}
     assert await shop.memory.facts(f"chat:{guest.conversation.id}") == []
 
 

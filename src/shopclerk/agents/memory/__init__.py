@@ -1,7 +1,8 @@
 """What is remembered about a person, with the words that they said it in."""
 
 from .agent import MEMORY_CARDS
-from .memory import EXTRACTION_JOB, Memory, MemoryHook
+from .memory import Memory, MemoryHook
 from .quotes import has_the_words
 from .sensitive import is_sensitive, mask_numbers, masked_for_staff
 from .types import FACT, GUEST_PREFIX, NEED_CONSENT, Fact, FactCategory, holder_of
+from .unread import EXTRACTION_JOB

@@ -7,17 +7,12 @@ from typing import Any
 
 from sqlalchemy import Connection
 
-from shopclerk.agents.memory import rows, tools
-from shopclerk.agents.memory.extractor import ExtractionInput
-from shopclerk.agents.memory.memory import EXTRACTION_JOB
+from shopclerk.agents.memory import rows, tools, unread
 from shopclerk.agents.memory.relevance import bearing_on
-from shopclerk.agents.memory.sensitive import mask_numbers
 from shopclerk.agents.memory.tools import AnyContext, consent_card, current_facts, fact_lines, memory_of
 from shopclerk.agents.memory.types import ALWAYS_PRESENT, Fact, holder_of
 from shopclerk.catalog.types import Product
 from shopclerk.core.cards import Card
-from shopclerk.core.jobs import enqueue
-from shopclerk.engine.agent import Exchange
 from shopclerk.engine.look_ahead import Lookup, NoteSection, shared_read
 
 Finder = Callable[[AnyContext, str], Awaitable[Sequence[Product]]]
@@ -78,19 +73,11 @@ async def _facts(ctx: AnyContext) -> list[Fact]:
     return await shared_read(ctx, "facts", lambda: memory_of(ctx).facts(holder_of(ctx)))
 
 
-def queue_extraction(connection: Connection, ctx: AnyContext, dialogue: Sequence[Exchange]) -> None:
-    """Queues the job that learns facts. The newest answer is left out: it could only guess at one."""
-    *earlier, newest = [Exchange(mask_numbers(one.said), mask_numbers(one.answer)) for one in dialogue]
-    staff = ctx.principal.kind == "staff"
-    payload = ExtractionInput(
-        conversation_id=ctx.conversation_id,
-        at=ctx.began_at,
-        staff=staff,
-        earlier=earlier,
-        message=newest.said,
-        client_accounts=memory_of(ctx).client_accounts(ctx.charge("memory")),
-    )
-    enqueue(connection, EXTRACTION_JOB, payload.model_dump(mode="json"), holder_of(ctx))
+def queue_extraction(connection: Connection, ctx: AnyContext) -> None:
+    """Adds the turn's message to those that wait to be learned from. A guest's wait in the conversation."""
+    if ctx.principal.kind != "guest":
+        memory = memory_of(ctx)
+        unread.add_message(connection, ctx, memory.client_accounts, memory.settings.memory.quiet_seconds)
 
 
 async def ask_for_consent(ctx: AnyContext) -> list[Card]:

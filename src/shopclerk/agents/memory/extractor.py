@@ -1,18 +1,17 @@
-"""Asks a model what a message says of its writer, and keeps only what the message bears out."""
+"""Asks a model what messages say of their writer, and keeps only what they bear out."""
 
 import logging
 from collections.abc import Sequence
 from dataclasses import replace
-from datetime import datetime
 from typing import Annotated, Any
 
-from pydantic import BaseModel, Field, ValidationError
+from pydantic import Field, ValidationError
 
 from shopclerk.agents.memory import quotes, relevance, sensitive
 from shopclerk.agents.memory.types import NEED_CONSENT, Fact, FactCategory, FactKey, FactValue
+from shopclerk.agents.memory.unread import Unread
 from shopclerk.core.errors import Refusal
 from shopclerk.core.languages.words import fold, is_function_word
-from shopclerk.engine.agent import Exchange
 from shopclerk.engine.fence import fence, inert, record, user_message
 from shopclerk.engine.loop import call_model
 from shopclerk.engine.model import Charge, Model, ModelReply, ModelRequest, ToolSpec
@@ -22,28 +21,10 @@ from shopclerk.engine.transcript import Message, Text
 log = logging.getLogger(__name__)
 
 _MOST_KNOWN = 60
-_MOST_FINDINGS = 12
+_MOST_FINDINGS = 12  # for each message
+_MOST_TOKENS, _TOKENS_A_MESSAGE = 4096, 600  # for the first message, and for each one more
 _MOST_KEY_WORDS = 5
 _BROAD_CATEGORIES = ("preference", "other")  # two facts in one of these may have nothing in common
-
-
-class ExtractionInput(BaseModel):
-    """A job's payload: the newest message, after the exchanges that give it its sense. It is stored."""
-
-    conversation_id: str
-    at: datetime
-    staff: bool
-    earlier: list[Exchange]
-    message: str
-    client_accounts: tuple[str, ...] = ()
-    forgotten: list[tuple[str, FactCategory]] = []  # the keys and categories of facts forgotten since
-
-    def without(self, gone: Sequence[Fact]) -> "ExtractionInput | None":
-        """What may still be extracted once these are forgotten: nothing, if the message speaks of one."""
-        if any(quotes.shares_a_word(self.message, f"{fact.key} {fact.value}") for fact in gone):
-            return None
-        forgotten = [*self.forgotten, *((fact.key, fact.category) for fact in gone)]
-        return self.model_copy(update={"earlier": [], "forgotten": forgotten})
 
 
 class ExtractedFact(Arguments):
@@ -61,26 +42,28 @@ class _ExtractedFacts(Arguments):
 
 
 _SAVE = ToolSpec(
-    "save_facts", "Save the facts that the newest message states.", schema_of(_ExtractedFacts), False
+    "save_facts", "Save the facts that the newest messages state.", schema_of(_ExtractedFacts), False
 )
 
 
-async def extract(model: Model, prompt: str, payload: ExtractionInput, held: Sequence[Fact]) -> list[Fact]:
+async def extract(model: Model, prompt: str, unread: Unread, held: Sequence[Fact]) -> list[Fact]:
+    """Oldest first, so that a later one takes the place of one that it contradicts."""
     kept = [fact for fact in held if not fact.pending]
-    related = relevance.matching(kept, " ".join([*(e.answer for e in payload.earlier[-1:]), payload.message]))
-    known = list(dict.fromkeys([*related, *kept]))[:_MOST_KNOWN]
-    brief = Message("user", (Text(_brief(payload, known)),))
+    words = [*(e.answer for e in unread.earlier[-1:]), *(f"{m.asked} {m.text}" for m in unread.messages)]
+    known = list(dict.fromkeys([*relevance.matching(kept, " ".join(words)), *kept]))[:_MOST_KNOWN]
+    brief = Message("user", (Text(_brief(unread, known)),))
     charge = Charge(
-        "memory", payload.conversation_id, staff=payload.staff, client_accounts=payload.client_accounts
+        "memory", unread.conversation_id, staff=unread.staff, client_accounts=unread.client_accounts
     )
-    reply = await call_model(model, ModelRequest(prompt, [_SAVE], (), [brief], charge))
+    most_tokens = _MOST_TOKENS + _TOKENS_A_MESSAGE * (len(unread.messages) - 1)
+    reply = await call_model(model, ModelRequest(prompt, [_SAVE], (), [brief], charge, most_tokens))
     facts = []
-    for given in _findings(reply)[:_MOST_FINDINGS]:
+    for given in _findings(reply)[: _MOST_FINDINGS * len(unread.messages)]:
         try:
-            facts.append(_checked(ExtractedFact.model_validate(given), payload, known))
+            facts.append(_checked(ExtractedFact.model_validate(given), unread, known))
         except (ValidationError, Refusal) as error:
             log.info("A fact was dropped: %s", error if isinstance(error, Refusal) else "It is malformed.")
-    return [_without_unagreed(fact, facts) for fact in facts]
+    return sorted((_without_unagreed(fact, facts) for fact in facts), key=lambda fact: fact.said_at)
 
 
 def _without_unagreed(fact: Fact, found: Sequence[Fact]) -> Fact:
@@ -91,15 +74,23 @@ def _without_unagreed(fact: Fact, found: Sequence[Fact]) -> Fact:
     return fact
 
 
-def _brief(payload: ExtractionInput, known: Sequence[Fact]) -> str:
+def _brief(unread: Unread, known: Sequence[Fact]) -> str:
     lines = [record(number, f.key, f.value, f.category) for number, f in enumerate(known, 1)]
-    parts = [f"The user is {'a member of staff' if payload.staff else 'a customer'}."]
+    parts = [f"The user is {'a member of staff' if unread.staff else 'a customer'}."]
     parts.append(f"Known facts:\n{fence(lines, budget=20_000)}" if lines else "No facts are known yet.")
-    if payload.earlier:
+    if unread.earlier:
         parts.append("Earlier in the conversation:")
-    for exchange in payload.earlier:
-        parts += [user_message(exchange.said), f"<assistant>\n{inert(exchange.answer)}\n</assistant>"]
-    return "\n".join([*parts, "The newest message:", user_message(payload.message)])
+    for exchange in unread.earlier:
+        parts += [user_message(exchange.said), _answer(exchange.answer)]
+    # A shop's own version of the prompt may speak of one newest message.
+    parts.append("The newest messages, oldest first. Read every one of the user's for facts:")
+    for message in unread.messages:
+        parts += [message.asked and _answer(message.asked), user_message(message.text)]
+    return "\n".join(filter(None, parts))
+
+
+def _answer(text: str) -> str:
+    return f"<assistant>\n{inert(text)}\n</assistant>"
 
 
 def _findings(reply: ModelReply) -> list[Any]:
@@ -107,9 +98,11 @@ def _findings(reply: ModelReply) -> list[Any]:
     return [given for found in lists if isinstance(found, list) for given in found]
 
 
-def _checked(found: ExtractedFact, payload: ExtractionInput, known: Sequence[Fact]) -> Fact:
-    passage = quotes.passage(payload.message, found.quote)
-    all_said = " ".join([*(exchange.said for exchange in payload.earlier), payload.message])
+def _checked(found: ExtractedFact, unread: Unread, known: Sequence[Fact]) -> Fact:
+    # A short quote may be in several messages. A secret or a matter of health in any of them counts.
+    sources = [(one.at, text) for one in unread.messages if (text := quotes.passage(one.text, found.quote))]
+    passage = "\n".join(text for _, text in sources)
+    all_said = " ".join([*(one.said for one in unread.earlier), *(one.text for one in unread.messages)])
     whose = _other_person(found.whose)
     key = f"{found.key} ({whose})" if whose and not found.key.endswith(f"({whose})") else found.key
     old = known[found.replaces - 1] if found.replaces and 0 < found.replaces <= len(known) else None
@@ -122,7 +115,7 @@ def _checked(found: ExtractedFact, payload: ExtractionInput, known: Sequence[Fac
     ):
         raise Refusal("The user's words don't support it.")
     sensitive.refuse_secrets(key, passage)
-    for label, category in payload.forgotten:
+    for label, category in unread.forgotten:
         if quotes.shares_a_word(key, label) or found.category == category not in _BROAD_CATEGORIES:
             raise Refusal("It may be a forgotten fact in other words.")
     if old and _person(old.key) != _person(key):  # the son's allergy never displaces the wife's
@@ -134,9 +127,9 @@ def _checked(found: ExtractedFact, payload: ExtractionInput, known: Sequence[Fac
         category=found.category,
         quote=found.quote,
         about=",".join(found.about)[:400] or (old.about if old else ""),
-        source=payload.conversation_id,
+        source=unread.conversation_id,
         replaces=old.id if old else "",
-        said_at=payload.at,
+        said_at=sources[-1][0],
         pending=needs_consent or sensitive.is_sensitive(key, passage),
     )
 

@@ -1,5 +1,7 @@
-"""Remembered facts: learning them after a turn, and exporting, expiring and forgetting them."""
+"""Remembered facts: learning them, and exporting, expiring and forgetting them."""
 
+import asyncio
+import logging
 from collections.abc import Awaitable, Callable, Collection, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
@@ -8,22 +10,33 @@ from typing import Any
 from sqlalchemy import Connection, delete
 
 from shopclerk.agents.memory import rows
-from shopclerk.agents.memory.extractor import ExtractionInput, extract
+from shopclerk.agents.memory.extractor import extract
 from shopclerk.agents.memory.tables import facts
 from shopclerk.agents.memory.types import GUEST_PREFIX, Fact
+from shopclerk.agents.memory.unread import EXTRACTION_JOB, Unread, add_conversation
 from shopclerk.chat.hooks import DataHook, DataSubject, owner_spellings
 from shopclerk.core.cards import to_json
 from shopclerk.core.db import Database, advisory_lock, now
 from shopclerk.core.identity import Principal
-from shopclerk.core.jobs import Job, cancel_jobs, drop_stale_jobs, enqueue, jobs_owned_by, transfer_jobs
+from shopclerk.core.jobs import (
+    Job,
+    cancel_jobs,
+    drop_stale_jobs,
+    hurry_jobs,
+    jobs_owned_by,
+    queued_jobs,
+    transfer_jobs,
+)
 from shopclerk.core.jobs.tables import jobs as queue
 from shopclerk.core.settings import Settings
 from shopclerk.engine.model import Charge, Model, ModelError, ModelOff
 from shopclerk.engine.prompts import Prompt, PromptVersion
 
-EXTRACTION_JOB = "extract_facts"
+log = logging.getLogger(__name__)
+
 WAIT_FOR_CONSENT = timedelta(days=7)
 _WAIT_FOR_THE_MODEL = timedelta(minutes=5)
+_CATCH_UP_SECONDS = 5
 _EXPORTED = ("key", "value", "category", "source", "quote", "about", "said_at", "pending")
 
 
@@ -82,21 +95,22 @@ class Memory:
         def forget(connection: Connection) -> list[Fact]:
             self.wipe_transcripts(connection, owner)
             advisory_lock(connection, holder)
-            queued = [j["payload"] for j in jobs_owned_by(connection, holder) if j["kind"] == EXTRACTION_JOB]
+            queued = queued_jobs(connection, EXTRACTION_JOB, holder)
             # A job under way has read the facts, so it starts again.
             cancel_jobs(connection, holder, EXTRACTION_JOB)
             more = filter(also, rows.read(connection, holder))  # chosen here, where no job can add to them
             gone = rows.forget(connection, holder, {*ids, *(fact.id for fact in more)})
-            payloads = map(ExtractionInput.model_validate, queued if ids else ())
-            for payload in sorted(payloads, key=lambda one: one.at):
-                if rest := payload.without(gone):
-                    enqueue(connection, EXTRACTION_JOB, rest.model_dump(mode="json"), holder)
+            for job in queued if ids else ():
+                Unread.model_validate(job.payload).without(gone).queue(connection, holder)
             return gone
 
         return await self.database.write(forget)
 
     def adopt(self, connection: Connection, conversation_id: str, owner: str) -> None:
-        """A guest has signed in. The conversation is now the customer's, and so is what it taught."""
+        """A guest has signed in. The conversation is now the customer's, and is learned from."""
+        if self.learns:
+            add_conversation(connection, conversation_id, owner)
+        # Earlier versions learned from guests, who may still have facts and jobs.
         guest = GUEST_PREFIX + conversation_id
         advisory_lock(connection, guest)
         transfer_jobs(connection, guest, owner)
@@ -104,7 +118,31 @@ class Memory:
         rows.remove_all(connection, guest)
         rows.save(connection, owner, brought[::-1])
 
-    async def learn(self, job: Job) -> None:
+    def stop_waiting(self, connection: Connection, holder: str = "") -> None:
+        """Learning from the holder's conversations, or everyone's, no longer waits until they are quiet."""
+        hurry_jobs(connection, EXTRACTION_JOB, holder)
+
+    async def catch_up(self, holder: str, request: str = "") -> None:
+        """Learns now from all that waits, for someone who asks what is remembered. What fails stays queued.
+
+        `request` is a message that asks to forget something, so that the extractor leaves that out.
+        """
+        if not self.learns:
+            return
+        try:
+            async with asyncio.timeout(_CATCH_UP_SECONDS):
+                for job in await self.database.read_inline(queued_jobs, EXTRACTION_JOB, holder):
+                    await self.learn(job, request)
+        except (ModelError, TimeoutError) as error:
+            log.warning("Facts could not be learned yet: %s", getattr(error, "detail", "it took too long"))
+
+    async def work(self, job: Job) -> None:
+        try:
+            await self.learn(job)
+        except ModelOff:
+            await self.database.write(job.postpone, now() + _WAIT_FOR_THE_MODEL)
+
+    async def learn(self, job: Job, request: str = "") -> None:
         def known(connection: Connection) -> list[Fact] | None:
             return self.current(connection, job.owner) if job.is_wanted(connection) else None
 
@@ -117,13 +155,11 @@ class Memory:
             raise ModelError("no model is set for extraction")
         if (held := await self.database.read_inline(known)) is not None:
             prompt = Prompt.read("memory", await self.prompts(), shop=self.settings).system
-            try:
-                found = await extract(model, prompt, ExtractionInput.model_validate(job.payload), held)
-            except ModelOff:
-                await self.database.write(job.postpone, now() + _WAIT_FOR_THE_MODEL)
-                return
-            if found:
-                await self.database.write(store, found)
+            unread = Unread.model_validate(job.payload)
+            if request:
+                unread.add(request, now())
+            found = await extract(model, prompt, unread, held)
+            await (self.database.write(store, found) if found else self.database.write_inline(job.finish))
 
 
 @dataclass(frozen=True)

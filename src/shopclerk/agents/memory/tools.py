@@ -102,6 +102,7 @@ async def recall(ctx: AnyContext, query: ShortText = "", show: bool = False) -> 
     them all."""
     if show:
         return await show_memory.run(ctx)
+    await memory_of(ctx).catch_up(holder_of(ctx))
     facts = await memory_of(ctx).facts(holder_of(ctx))
     if not facts:
         return ToolResult("Nothing is remembered about them.", complete=False)
@@ -113,8 +114,8 @@ async def recall(ctx: AnyContext, query: ShortText = "", show: bool = False) -> 
 
 @tool(Effect.DRAFTS)
 async def correct_fact(ctx: AnyContext, id: FactId, value: FactValue) -> ToolResult:
-    """Change a remembered fact to a value in the user's own words. New facts are saved for you after the
-    turn, health ones only if the user agrees on a card."""
+    """Change a remembered fact to a value in the user's own words. New facts are saved for you
+    later, health ones only if the user agrees on a card."""
     old = next((fact for fact in await current_facts(ctx) if fact.id == id.key and not fact.pending), None)
     if old is None:
         raise Refusal("That is no longer remembered.")
@@ -144,6 +145,7 @@ async def correct_fact(ctx: AnyContext, id: FactId, value: FactValue) -> ToolRes
 @tool(Effect.PRESENTS)
 async def show_memory(ctx: AnyContext, offset: Annotated[int, Field(ge=0)] = 0) -> ToolResult:
     """The card where a person sees, corrects and deletes their facts."""
+    await memory_of(ctx).catch_up(holder_of(ctx))
     return ToolResult("They see the card of what is remembered.", [await memory_card(ctx, offset)])
 
 
@@ -222,6 +224,8 @@ async def forget(ctx: AnyContext, ids: FactIds) -> ToolResult:
     if ctx.by_button:  # on the card, each fact has a button of its own
         return await _forget(ctx, ids, lambda _: False)
     said = [] if ids else [sensitive.mask_numbers(message) for message in ctx.said[-2:]]
+    if said:  # all that is still unread will be dropped, and most of it is not what they mean
+        await memory_of(ctx).catch_up(holder_of(ctx), said[-1])
     facts = await current_facts(ctx)
     meant = _facts_meant(ctx, facts, ids, said)
     if not memory_of(ctx).settings.assistant.confirm_drafts:
@@ -268,7 +272,10 @@ def _facts_meant(
     def is_meant(fact: Fact) -> bool:
         if named:
             return fact.id in named or (fact.pending and fold(fact.key) in keys)
-        return fact.pending or any(_states(message, fact, ctx.conversation_id) for message in said)
+        # One from this conversation may have been learned too late for the model to name it.
+        mentioned = any(quotes.shares_a_word(message, f"{fact.key} {fact.value}") for message in said[-1:])
+        stated = any(_states(message, fact, ctx.conversation_id) for message in said)
+        return fact.pending or stated or (mentioned and fact.source == ctx.conversation_id)
 
     return is_meant
 

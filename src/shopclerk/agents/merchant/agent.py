@@ -77,6 +77,7 @@ def merchant_agent(deps: MerchantDeps) -> Agent[MerchantDeps]:
         unverified_mark=UNVERIFIED,
         basic=_basic,
         status=_status,
+        started=deps.memory.stop_waiting if deps.memory.learns else None,
         after_turn=memory.queue_extraction if deps.memory.learns else None,
         waiting=memory.ask_for_consent,
         rounds=_rounds,

@@ -134,6 +134,7 @@ def shopping_agent(deps: ShoppingDeps) -> Agent[ShoppingDeps]:
         adopt=_adopt,
         signed_in=signed_in,
         carry_over=deps.after_sale.carry_over,
+        started=deps.memory.stop_waiting if deps.memory.learns else None,
         after_turn=memory.queue_extraction if deps.memory.learns else None,
         next_focus=next_focus,
         cards_shown=record_cards,

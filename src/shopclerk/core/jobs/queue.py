@@ -35,6 +35,15 @@ _THIS_ATTEMPT = (
     jobs.c.owner == bindparam("whose"),
 )
 _ADD = Prepared(jobs.insert())
+_OWNED = Prepared(
+    select(*jobs.c["id", "kind", "owner", "payload", "attempts"])
+    .filter_by(kind=bindparam("of_kind"), owner=bindparam("whose"))
+    .order_by(jobs.c.due_at)
+)
+_WAITING = (
+    update(jobs).filter_by(kind=bindparam("of_kind"), attempts=0).where(jobs.c.due_at > bindparam("now"))
+)
+_HURRY_ALL, _HURRY_OWNED = Prepared(_WAITING), Prepared(_WAITING.filter_by(owner=bindparam("whose")))
 _FIND = Prepared(select(jobs.c.id).where(*_THIS_ATTEMPT))
 _UPDATE = Prepared(update(jobs).where(*_THIS_ATTEMPT))
 _DELETE = Prepared(delete(jobs).where(*_THIS_ATTEMPT))
@@ -83,10 +92,26 @@ class Job:
         return {"job": self.id, "made": self.attempts, "whose": self.owner}
 
 
-def enqueue(connection: Connection, kind: str, payload: Mapping[str, Any], owner: str = "") -> None:
+def enqueue(
+    connection: Connection, kind: str, payload: Mapping[str, Any], owner: str = "", seconds: float = 0
+) -> None:
     """In the caller's transaction, so that the job exists if and only if its cause does."""
     row = {"id": secrets.token_hex(8), "kind": kind, "owner": owner, "payload": payload}
-    _ADD.change(connection, row | {"due_at": now(), "attempts": 0})
+    _ADD.change(connection, row | {"due_at": now() + timedelta(seconds=seconds), "attempts": 0})
+
+
+def queued_jobs(connection: Connection, kind: str, owner: str) -> list[Job]:
+    """Oldest first, with any that are under way."""
+    return [Job(*row) for row in _OWNED.rows(connection, {"of_kind": kind, "whose": owner})]
+
+
+def hurry_jobs(connection: Connection, kind: str, owner: str = "") -> None:
+    """Makes those that were queued for later due now: this owner's, or everyone's."""
+    values = {"of_kind": kind, "now": now(), "due_at": now()}
+    if owner:
+        _HURRY_OWNED.change(connection, values | {"whose": owner})
+    else:
+        _HURRY_ALL.change(connection, values)
 
 
 def cancel_jobs(connection: Connection, owner: str, kind: str = "") -> None:

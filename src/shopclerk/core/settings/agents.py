@@ -37,6 +37,9 @@ class WidgetSettings(Section):
 
 class MemorySettings(Section):
     learn: bool = True
+    quiet_seconds: int = Field(
+        300, ge=0, le=86_400, description="How long a conversation is quiet before facts are learned from it."
+    )
     fact_days: int = Field(365, ge=1, le=36_500)  # since it was last said
     conversation_days: int = Field(90, ge=1, le=36_500)  # since it was last used
     guest_days: int = Field(30, ge=1, le=36_500)  # a guest's conversations and cart

@@ -145,7 +145,7 @@ class CaseRun:
         queued = select(*jobs.c["id", "kind", "owner", "payload", "attempts"])
         queued = queued.where(jobs.c.kind == EXTRACTION_JOB).order_by(jobs.c.due_at)
         for row in await self.shop.database.read(lambda c: c.execute(queued).all()):
-            await self.shop.memory.learn(Job(*row))
+            await self.shop.memory.work(Job(*row))
 
     def _set_models_for(self, step: CaseStep) -> ScriptedModel:
         answerers = Answerers() if self._earlier else self.answerers
