@@ -186,5 +186,5 @@ async def test_the_memory_extractor_follows_the_live_version(shop):
     await released(shop, "one")
     extractor = ScriptedModel([say("Nothing.")])
     async with Shop.open(shop.folder, model=ScriptedModel([say("Noted")]), memory_model=extractor) as server:
-        await (await visit(server)).ask("I wear size 9")
+        await (await visit(server, Principal.customer("1"))).ask("I wear size 9")
     assert "ahoy" in extractor.api.requests[0].system
