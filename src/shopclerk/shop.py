@@ -23,7 +23,8 @@ if TYPE_CHECKING:
     from shopclerk.agents.column_suggestions import ColumnSuggester
     from shopclerk.agents.extensions import Extension, InstalledExtensions
     from shopclerk.agents.extensions.kinds import ExtensionKind
-    from shopclerk.agents.guide import GuideStore, GuideWriter
+    from shopclerk.agents.guide import GuideStore
+    from shopclerk.agents.guide.writer import GuideWriter
     from shopclerk.agents.memory import Memory
     from shopclerk.agents.merchant import Digest, MerchantDeps
     from shopclerk.agents.shopping import ShoppingDeps
@@ -37,7 +38,7 @@ if TYPE_CHECKING:
     from shopclerk.commerce.demand import Demand
     from shopclerk.commerce.orders import OrderService
     from shopclerk.commerce.policies import Policies, PolicyDrafts
-    from shopclerk.commerce.proposals import ChangeDrafts, Kind, Proposals
+    from shopclerk.commerce.proposals import ChangeDrafts, Kind, ProposalDeps, Proposals
     from shopclerk.commerce.reports import Reports
     from shopclerk.commerce.requests import RequestService
     from shopclerk.commerce.sales import Popularity, Sales
@@ -303,6 +304,15 @@ class Shop:
         return Proposals(self.database, self.settings, self._kinds, self.notifier.tell_staff)
 
     @_Part
+    def proposal_deps(self) -> ProposalDeps:
+        """For imports and exports, which need none of the merchant agent."""
+        from shopclerk.commerce.proposals import ProposalDeps
+
+        return ProposalDeps(
+            self.settings, self.database, self.catalog, self.listings, self.changes, self.proposals
+        )
+
+    @_Part
     def retention(self) -> Retention:
         from shopclerk.agents.memory import MemoryHook
         from shopclerk.agents.shopping import ORDER
@@ -440,7 +450,7 @@ class Shop:
         from shopclerk.connectors.product_files import ProductImports
         from shopclerk.connectors.site import Network, SiteImports
 
-        imports = ProductImports(self.folder, self.desk, synced=bool(self.platform.sync))
+        imports = ProductImports(self.folder, self.proposal_deps, synced=bool(self.platform.sync))
         return SiteImports(imports, self.policy_drafts, self.notifier, Network())
 
     @_Part
@@ -453,7 +463,7 @@ class Shop:
 
     @_Part
     def guide_writer(self) -> GuideWriter:
-        from shopclerk.agents.guide import GuideWriter
+        from shopclerk.agents.guide.writer import GuideWriter
 
         model = partial(self.plain_model_for, "memory")
         return GuideWriter(self.guide, self.settings, self.usage, model, self.releases.live)

@@ -207,7 +207,7 @@ def export_changes(
     from shopclerk.connectors.product_files.imports import ProductImports
 
     with open_shop(ctx) as shop:
-        exports = ProductImports(shop.folder, shop.desk).export(cli_user())
+        exports = ProductImports(shop.folder, shop.proposal_deps).export(cli_user())
     for export in exports:
         folder.mkdir(parents=True, exist_ok=True)
         (folder / export.name).write_bytes(export.content)

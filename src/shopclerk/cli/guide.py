@@ -8,7 +8,7 @@ from shopclerk.cli.common import AsJson, ModelChoice, flag, open_shop, run_async
 from shopclerk.cli.output import echo_err, pluralize, print_result
 
 if TYPE_CHECKING:
-    from shopclerk.agents.guide import GuideRun
+    from shopclerk.agents.guide.writer import GuideRun
     from shopclerk.shop import Shop
 
 

@@ -153,7 +153,7 @@ def export(ctx: typer.Context, what: Annotated[str, typer.Argument(help="to-uplo
     if what not in EXPORTS:
         raise BadInput(f'There is no export "{what}". Use one of: {", ".join(EXPORTS)}.')
     with open_shop(ctx) as shop:
-        typer.echo(run_async(EXPORTS[what](shop.desk, cli_user())), nl=False)
+        typer.echo(run_async(EXPORTS[what](shop.proposal_deps, cli_user())), nl=False)
 
 
 def _items(proposal: "Proposal") -> str:

@@ -144,9 +144,7 @@ def metrics(
     as_json: AsJson = False,
 ) -> None:
     """Sales figures for some days in the shop's time zone, or for all its orders."""
-    from shopclerk.agents.merchant.cards import MERCHANT_CARDS, FiguresCard
     from shopclerk.commerce.sales.periods import Period
-    from shopclerk.core.cards.render import Renderer
 
     period = Period.between(_date("--from", first), _date("--to", last))
     with open_shop(ctx) as shop:
@@ -154,6 +152,9 @@ def metrics(
     if as_json:
         print_json(_metrics_json(summary, shop.settings.currency))
     else:
+        from shopclerk.agents.merchant.cards import MERCHANT_CARDS, FiguresCard
+        from shopclerk.core.cards.render import Renderer
+
         renderer = Renderer([MERCHANT_CARDS], shop.settings.zone)
         echo("\n".join(renderer.draw(FiguresCard(summary=summary), shop.settings.locale).text()))
 

@@ -54,7 +54,7 @@ def init(
     for path, content in (starters | {SETTINGS_FILE: text}).items():
         if not (folder / path).exists():
             (folder / path).write_text(content, "utf-8")
-    Shop.open(folder).close()
+    Shop.open(folder, lazy=True).close()
     command = f"shopclerk --shop {shlex.quote(str(folder))}"
     echo(f"Made {folder / SETTINGS_FILE}. Next:\n  {command} serve")
     echo("That prints a link to the portal, where you import your products and set the rest up.")
@@ -76,7 +76,6 @@ def token(
 ) -> None:
     """Print a bearer token for a customer or a member of staff."""
     from shopclerk.core.identity import GUEST, Principal
-    from shopclerk.server.mcp import access
 
     if (customer and staff) or not (customer or staff or mcp):
         raise BadInput("Give either --customer ID or --staff NAME --role ROLE.")
@@ -85,13 +84,16 @@ def token(
     person = Principal.customer(customer, email=email) if customer else GUEST
     person = Principal.staff(staff, role) if staff else person
     with open_shop(ctx) as shop:
+        if not mcp:
+            echo((shop.staff.token if staff else shop.customer_token)(person, (minutes or 60) * 60))
+            return
+        from shopclerk.server.mcp import access
+
         if revoke:
             echo(f"Revoked: {run_async(access.revoke_mcp_tokens(shop, person))}")
-        elif mcp:
+        else:
             life = timedelta(minutes=minutes or 30 * 24 * 60)
             echo(run_async(access.issue_mcp_token(shop, person, life)))
-        else:
-            echo((shop.staff.token if staff else shop.customer_token)(person, (minutes or 60) * 60))
 
 
 # A project is project/common/ and one language's folder, with each `$name` filled in.
@@ -180,6 +182,6 @@ def _import_sample(folder: Path) -> None:
 
     Settings.parse((folder / SETTINGS_FILE).read_text("utf-8"), "The new shop")
     with Shop.open(folder, model="basic") as shop:
-        sample = ProductImports(folder, shop.desk).open(folder / "products.csv", ImportOptions())
+        sample = ProductImports(folder, shop.proposal_deps).open(folder / "products.csv", ImportOptions())
         sample.run(cli_user(), lambda step: None)
         run_async(write_gate(shop))

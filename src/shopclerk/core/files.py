@@ -15,8 +15,6 @@ from math import inf
 from pathlib import Path
 from typing import Any, BinaryIO, TextIO
 
-from charset_normalizer import from_bytes
-
 from shopclerk.core.errors import BadInput, as_full_disk
 from shopclerk.core.languages.translation import Translatable
 
@@ -62,6 +60,8 @@ def open_text(path: Path, encoding: str = "") -> Iterator[TextIO]:
 
 def encoding_of(path: Path, candidates: Sequence[str] = ENCODINGS) -> str:
     """The candidate in which the file reads best; of equals, the first."""
+    from charset_normalizer import from_bytes
+
     with open_bytes(path) as file:
         # ASCII lines read the same in every candidate, and a catalog can be too big to hold in memory.
         sample = b"".join(islice((line for line in file if not line.isascii()), _SAMPLE_LINES))

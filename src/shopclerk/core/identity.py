@@ -9,8 +9,6 @@ from hashlib import sha256
 from ipaddress import IPv6Address, IPv6Network
 from typing import Any, Literal
 
-import jwt
-
 from shopclerk.core.errors import BadInput, BadToken, ExpiredToken, Forbidden
 from shopclerk.core.text import one_line
 
@@ -78,9 +76,13 @@ class SigningKey:
         return hmac.digest(self._secret.encode(), f"digest {text}".encode(), "sha256").hex()[:32]
 
     def sign(self, audience: str, seconds: int, **claims: Any) -> str:
+        import jwt  # it loads cryptography, and most commands sign nothing
+
         return jwt.encode({**claims, "aud": audience, "exp": int(time.time()) + seconds}, self._secret)
 
     def verify(self, audience: str, token: str) -> dict[str, Any]:
+        import jwt
+
         try:
             return jwt.decode(
                 token,

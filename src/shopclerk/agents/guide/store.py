@@ -20,7 +20,6 @@ from shopclerk.agents.guide.entries import (
 from shopclerk.agents.guide.notes import EntryNote, NoteKey, note_key, read_notes, save_notes
 from shopclerk.catalog.catalog import Catalog
 from shopclerk.catalog.guide import LONGEST_GUIDE_PHRASE, MOST_GUIDE_PHRASES, Guide
-from shopclerk.commerce.proposals import record_change
 from shopclerk.core.db import Database
 from shopclerk.core.errors import BadInput, Refusal
 from shopclerk.core.identity import Principal
@@ -141,6 +140,9 @@ class GuideStore:
         action, remark = "deleted" if phrases is None else "edited", entry.name if entry else name
 
         def record(connection: Connection) -> None:
+            # Every search loads this module, and needs nothing of proposals.
+            from shopclerk.commerce.proposals import record_change
+
             save_notes(connection, {key: note})
             record_change(connection, "guide", action, by, remark)
 

@@ -15,7 +15,7 @@ from typing import Any, Literal, NamedTuple
 from markdown_it import MarkdownIt
 from markdown_it.token import Token
 
-from shopclerk.core.cards import MARKDOWN
+from shopclerk.core.cards import markdown_parser
 from shopclerk.core.errors import BadInput
 from shopclerk.core.files import encoding_of, not_text_error, open_text
 from shopclerk.core.text import clean, one_line
@@ -124,7 +124,7 @@ def with_generated(id: str, markdown: str, written: PolicyDocument | None) -> Po
 def _parse(id: str, text: str, tie: Tie = _UNTIED) -> PolicyDocument | None:
     lines = text.split("\n")
     found: dict[str, Any] = {}
-    headings = list(_headings(MARKDOWN.parse(text, found)))
+    headings = list(_headings(markdown_parser().parse(text, found)))
     name = re.sub(r"[-_]+", " ", id)
     title = name[:1].upper() + name[1:]
     if headings and headings[0].tag == "h1":

@@ -1,3 +1,3 @@
 """The settings that give stored amounts and days their meaning, and what happens when they are changed."""
 
-from .changes import adopt_settings
+from .adopting import adopt_settings

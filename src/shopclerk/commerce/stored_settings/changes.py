@@ -1,4 +1,4 @@
-"""Compares shop.toml with the currency and time zone that the database's rows were stored in."""
+"""Carries the stored rows over to a changed currency or time zone, or refuses the change."""
 
 from datetime import datetime
 from zoneinfo import ZoneInfo
@@ -15,11 +15,10 @@ from shopclerk.commerce.proposals import promotion_period, read_proposals
 from shopclerk.commerce.proposals.tables import proposals
 from shopclerk.commerce.stored_settings.tables import stored_settings
 from shopclerk.core.batches import batches
-from shopclerk.core.db import Database, now
+from shopclerk.core.db import now
 from shopclerk.core.errors import BadInput
 from shopclerk.core.settings import Settings
 
-_STORED = select(stored_settings.c.currency, stored_settings.c.time_zone)
 _WITH_AMOUNTS = (products, orders, proposals, campaigns, discount_codes)
 _MOVE_PROMOTION = (
     update(promotions)
@@ -29,23 +28,19 @@ _MOVE_PROMOTION = (
 )
 
 
-def adopt_settings(database: Database, settings: Settings) -> None:
-    """Refuses another currency once amounts are stored. In another time zone, stored days stay the same."""
-    with database.reading() as connection:
-        if tuple(connection.execute(_STORED).one()) == (settings.currency, settings.time_zone):
-            return
-    with database.writing() as connection:
-        currency, time_zone = connection.execute(_STORED.with_for_update()).one()
-        settle_staged_imports(connection, currency or settings.currency)  # staged under the old settings
-        if currency and currency != settings.currency:
-            _refuse_if_amounts(connection, currency, settings.currency)
-        if time_zone != settings.time_zone:
-            old = ZoneInfo(time_zone or settings.time_zone)
-            _move_promotions(connection, old, settings)
-            _move_orders(connection, old, settings.zone)
-        connection.execute(
-            update(stored_settings).values(currency=settings.currency, time_zone=settings.time_zone)
-        )
+def store_settings(connection: Connection, settings: Settings) -> None:
+    stored = select(stored_settings.c.currency, stored_settings.c.time_zone)
+    currency, time_zone = connection.execute(stored.with_for_update()).one()
+    settle_staged_imports(connection, currency or settings.currency)  # staged under the old settings
+    if currency and currency != settings.currency:
+        _refuse_if_amounts(connection, currency, settings.currency)
+    if time_zone != settings.time_zone:
+        old = ZoneInfo(time_zone or settings.time_zone)
+        _move_promotions(connection, old, settings)
+        _move_orders(connection, old, settings.zone)
+    connection.execute(
+        update(stored_settings).values(currency=settings.currency, time_zone=settings.time_zone)
+    )
 
 
 def _refuse_if_amounts(connection: Connection, stored: str, wanted: str) -> None:

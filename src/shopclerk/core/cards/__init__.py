@@ -14,7 +14,6 @@ from .card import (
     to_json,
 )
 from .drawn import DrawnCard
-from .markdown import MARKDOWN
 from .markup import button_of
 from .render import Renderer
-from .text import Link, table_lines
+from .text import Link, markdown_parser, table_lines

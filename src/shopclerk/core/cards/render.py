@@ -4,39 +4,20 @@ from collections.abc import Sequence
 from datetime import date, datetime
 from functools import lru_cache, partial
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 from zoneinfo import ZoneInfo
 
-from babel.dates import format_date, format_skeleton
-from jinja2 import BytecodeCache, Environment, FileSystemLoader, StrictUndefined, Template
-from jinja2.bccache import Bucket
-from jinja2.utils import htmlsafe_json_dumps
 from markupsafe import Markup, escape
 
 from shopclerk.core.cards.card import Action, Actions, Button, Card
 from shopclerk.core.cards.drawn import DrawnCard
-from shopclerk.core.cards.markdown import MARKDOWN
-from shopclerk.core.cards.text import CardText
+from shopclerk.core.cards.text import CardText, markdown_parser
 from shopclerk.core.languages.translation import Locale, Translator, translate
 from shopclerk.core.money import Money
 from shopclerk.core.text import is_link
 
-
-class _TemplateCache(BytecodeCache):
-    """For every renderer in a process: each language has one, and so has each eval case's copy of a shop."""
-
-    def __init__(self) -> None:
-        self._kept: dict[str, bytes] = {}
-
-    def load_bytecode(self, bucket: Bucket) -> None:
-        if code := self._kept.get(bucket.key):
-            bucket.bytecode_from_string(code)
-
-    def dump_bytecode(self, bucket: Bucket) -> None:
-        self._kept[bucket.key] = bucket.bytecode_to_string()
-
-
-_COMPILED = _TemplateCache()
+if TYPE_CHECKING:
+    from jinja2 import Environment, Template
 
 
 class Renderer:
@@ -70,12 +51,18 @@ class Renderer:
         as_text(text)
         return text
 
-    def _template(self, name: str, locale: Locale) -> Template:
+    def _template(self, name: str, locale: Locale) -> "Template":
         if locale not in self._environments:
             self._environments[locale] = self._environment(locale)
         return self._environments[locale].get_template(name)
 
-    def _environment(self, locale: Locale) -> Environment:
+    def _environment(self, locale: Locale) -> "Environment":
+        # Imported on first use: every command defines cards, and few draw one.
+        from babel.dates import format_date, format_skeleton
+        from jinja2 import Environment, FileSystemLoader, StrictUndefined
+
+        from shopclerk.core.cards.template_cache import COMPILED
+
         def day(when: date) -> str:
             local = when.astimezone(self._zone).date() if isinstance(when, datetime) else when
             return format_date(local, "long" if locale in ("ko", "ja") else "medium", locale)
@@ -87,7 +74,7 @@ class Renderer:
             trim_blocks=True,
             lstrip_blocks=True,
             auto_reload=False,
-            bytecode_cache=_COMPILED,
+            bytecode_cache=COMPILED,
         )
         environment.globals.update(
             _=partial(self.translate, locale),
@@ -108,6 +95,8 @@ class Renderer:
 
 def _runs(button: Button) -> Markup:
     """The attributes that make a `<button>` or a `<form>` run a tool."""
+    from jinja2.utils import htmlsafe_json_dumps
+
     args = htmlsafe_json_dumps(dict(button.args), sort_keys=True)
     return Markup(f"data-tool=\"{escape(button.tool)}\" data-args='{args}'")
 
@@ -121,4 +110,4 @@ def _button(action: Action, style: str = "", name: str = "") -> Markup:
 
 @lru_cache(maxsize=256)
 def _markdown(text: str) -> Markup:
-    return Markup(MARKDOWN.render(text))
+    return Markup(markdown_parser().render(text))

@@ -3,16 +3,26 @@
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import groupby, zip_longest
+from typing import TYPE_CHECKING
 from unicodedata import east_asian_width
 
-from markdown_it.token import Token
 from markupsafe import Markup
 
 from shopclerk.core.cards.card import Action
-from shopclerk.core.cards.markdown import MARKDOWN
 from shopclerk.core.text import is_link, one_line
 
+if TYPE_CHECKING:
+    from markdown_it import MarkdownIt
+    from markdown_it.token import Token
+
 _WIDEST = 50  # a longer cell overflows, so that one long text doesn't widen every row
+
+
+def markdown_parser() -> "MarkdownIt":
+    """Imported on first use: every command defines cards, and few draw one."""
+    from shopclerk.core.cards.markdown import MARKDOWN
+
+    return MARKDOWN
 
 
 @dataclass(frozen=True)
@@ -57,7 +67,7 @@ class CardText:
     def markdown(self, source: str) -> None:
         row: list[Cell] | None = None
         marker = ""
-        for token in MARKDOWN.parse(source):
+        for token in markdown_parser().parse(source):
             if token.type == "tr_open":
                 self.rows.append(row := [])
             elif token.type == "table_close":
@@ -107,7 +117,7 @@ def _cell(parts: Sequence[object], separator: str) -> Cell:
     return cell
 
 
-def _inline(token: Token, marker: str) -> list[Cell]:
+def _inline(token: "Token", marker: str) -> list[Cell]:
     lines: list[Cell] = [[marker]]
     for child in token.children or ():
         if child.type in ("softbreak", "hardbreak"):

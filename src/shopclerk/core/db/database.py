@@ -11,10 +11,10 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from contextvars import copy_context
 from functools import partial
-from typing import Any, Concatenate, ParamSpec, TypeVar
+from typing import TYPE_CHECKING, Any, Concatenate, ParamSpec, TypeVar
 
 from sqlalchemy import Connection, Table, create_engine, event, func, make_url, select, text
-from sqlalchemy.dialects import postgresql, sqlite
+from sqlalchemy.dialects import sqlite
 from sqlalchemy.exc import ArgumentError, DBAPIError
 from sqlalchemy.pool import ConnectionPoolEntry
 
@@ -23,6 +23,9 @@ from shopclerk.core.db.outages import MOVED_TO_POSTGRESQL, OutageLog, as_outage
 from shopclerk.core.db.tables import write_checks
 from shopclerk.core.errors import BadInput, StorageUnavailable
 from shopclerk.core.extras import missing_extra
+
+if TYPE_CHECKING:
+    from sqlalchemy.dialects import postgresql
 
 P = ParamSpec("P")
 T = TypeVar("T")
@@ -186,14 +189,18 @@ def has_moved(connection: Connection) -> bool:
     return connection.dialect.name == "sqlite" and bool(connection.scalar(triggers))
 
 
-def insert(connection: Connection, table: Table) -> sqlite.Insert | postgresql.Insert:
+def insert(connection: Connection, table: Table) -> "sqlite.Insert | postgresql.Insert":
     """An INSERT that has `on_conflict_do_nothing` and `on_conflict_do_update`."""
-    return sqlite.insert(table) if connection.dialect.name == "sqlite" else postgresql.insert(table)
+    if connection.dialect.name == "sqlite":
+        return sqlite.insert(table)
+    from sqlalchemy.dialects import postgresql  # slow to import, and a shop on SQLite never needs it
+
+    return postgresql.insert(table)
 
 
 def upsert(
     connection: Connection, table: Table, key: dict[str, Any], values: dict[str, Any], where: Any = None
-) -> sqlite.Insert | postgresql.Insert:
+) -> "sqlite.Insert | postgresql.Insert":
     """Adds a row, or gives `values` to the one that has this key, if `where` holds of it."""
     new = insert(connection, table).values(key | values)
     return new.on_conflict_do_update(index_elements=list(key), set_=values, where=where)

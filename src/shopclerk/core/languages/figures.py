@@ -8,6 +8,7 @@ from typing import Literal
 
 from shopclerk.core.languages import vocabulary
 from shopclerk.core.languages.currencies import HUNDREDTHS, Notation, Sign, ends_in_sign, price_notation
+from shopclerk.core.languages.patterns import deferred_pattern
 
 
 @dataclass(frozen=True, slots=True)
@@ -43,9 +44,9 @@ _NUMBER_START = rf"(?=\d|{vocabulary.regex('figures.spelled_start', **_PARTS)})"
 _TO = vocabulary.regex("figures.range_word")
 _RANGE = rf"{_NUMBER_START}(?:(?P<low>{_NUMBER}) ?(?:(?<!ty)-|[–~]|{_TO}) ?)?(?P<number>{_NUMBER})"
 
-_AMOUNT = re.compile(_RANGE, re.IGNORECASE)
+_AMOUNT = deferred_pattern(_RANGE, re.IGNORECASE)
 _SPACED_THOUSANDS = re.compile(r"(?<![\d.,$€£])(?<![Ss]ize )\d{1,3}(?: \d{3})+(?![\d%])")
-_UNSIGNED_PRICE = re.compile(
+_UNSIGNED_PRICE = deferred_pattern(
     rf"{vocabulary.regex('figures.price_is')} (?P<number>{_DIGITS})"
     rf"(?=[.,;!?](?!\S)|\s*$|{vocabulary.regex('figures.price_end')})",
     re.I,
@@ -57,10 +58,10 @@ _TRAILING_SIGNS = vocabulary.word_set("figures.trailing_signs")
 _CENTS = re.compile(r"\d[.,]\d\d$")
 _OF_WEIGHT = vocabulary.pattern("figures.of_weight", re.I)
 _SENTENCE_END = re.compile(r"\n|(?<=[.!?])\s")
-_PERCENT = re.compile(rf"{_RANGE}\s?(?:[%％]|{vocabulary.regex('figures.percent')})", re.I)
-_PERIODS = [re.compile(each, re.I) for each in vocabulary.alternatives("figures.period", range=_RANGE)]
+_PERCENT = deferred_pattern(rf"{_RANGE}\s?(?:[%％]|{vocabulary.regex('figures.percent')})", re.I)
+_PERIODS = [deferred_pattern(each, re.I) for each in vocabulary.alternatives("figures.period", range=_RANGE)]
 # A number, or the unit of a period that is written without one: "a week".
-_ANY_FIGURE = re.compile(f"{_NUMBER_START}|{vocabulary.regex('figures.period_hint')}", re.I)
+_ANY_FIGURE = deferred_pattern(f"{_NUMBER_START}|{vocabulary.regex('figures.period_hint')}", re.I)
 _LENGTHS = {
     "hour": ("hour", 1),
     "day": ("day", 1),
@@ -72,7 +73,7 @@ _UNITS = {
     word: _LENGTHS[unit] for unit in _LENGTHS for word in vocabulary.words(f"figures.period_units.{unit}")
 }
 _SHARED_SCALE = re.compile(rf"[\d.,]+ ?({vocabulary.regex('figures.scale')}+) ?")
-_TOKEN = re.compile(rf"\d+(?:[.,]\d+)*|{vocabulary.regex('figures.number_token')}")
+_TOKEN = deferred_pattern(rf"\d+(?:[.,]\d+)*|{vocabulary.regex('figures.number_token')}")
 
 
 def find_figures(text: str, currency: str) -> list[Figure]:

@@ -17,6 +17,8 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
+from shopclerk.core.languages.patterns import deferred_pattern
+
 
 def by_language(name: str) -> dict[str, Any]:
     """The value as written, by the code of each language that has one."""
@@ -63,7 +65,7 @@ def regex(name: str, **parts: str) -> str:
 
 @cache
 def pattern(name: str, flags: int = 0, **parts: str) -> re.Pattern[str]:
-    return re.compile(regex(name, **parts), flags)
+    return deferred_pattern(regex(name, **parts), flags)
 
 
 @cache

@@ -4,7 +4,6 @@ from collections.abc import Mapping, MutableMapping
 from pathlib import Path
 from typing import Any
 
-import tomlkit
 from filelock import FileLock
 
 from shopclerk.core.files import replace_text
@@ -13,6 +12,8 @@ from shopclerk.core.settings.shop import SETTINGS_FILE, Settings
 
 def save_settings(folder: Path, changes: Mapping[str, Any]) -> None:
     """Keys are paths, such as "assistant.name". None removes a key, which restores the default."""
+    import tomlkit
+
     file = folder / SETTINGS_FILE
     with FileLock(folder / "data" / "settings.lock"):
         Settings.read(folder)
@@ -26,6 +27,8 @@ def save_settings(folder: Path, changes: Mapping[str, Any]) -> None:
 
 
 def _put(table: MutableMapping[str, Any], path: list[str], value: Any) -> None:
+    import tomlkit
+
     key, *rest = path
     if isinstance(value, Mapping) and not rest and isinstance(table.get(key), MutableMapping):
         for name in [*table[key], *value]:  # entry by entry, so that their comments stay

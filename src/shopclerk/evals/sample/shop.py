@@ -38,7 +38,7 @@ def create_sample_shop(folder: Path, locale: Locale, *, now: datetime | None = N
             _copy_files(folder, locale)
     except OSError as error:
         raise BadInput(f"{folder} can't be written: {error.strerror}. Choose another folder.") from None
-    with Shop.open(folder) as shop:
+    with Shop.open(folder, lazy=True) as shop:
         if shop.settings.currency != CURRENCIES[locale]:
             raise BadInput(
                 f"The sample is priced in {CURRENCIES[locale]}. "
