@@ -3,16 +3,17 @@
 import re
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
+from functools import cache
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
 from fastapi import Depends, FastAPI, Request, Response
 from fastapi.middleware.gzip import GZipMiddleware
-from fastapi.responses import FileResponse, HTMLResponse
+from fastapi.responses import FileResponse, HTMLResponse, RedirectResponse
 from fastapi.staticfiles import StaticFiles
 from starlette.middleware.cors import CORSMiddleware
-from starlette.types import ASGIApp, Scope
+from starlette.types import ASGIApp, Receive, Scope, Send
 
 from shopclerk.core.cards import Renderer
 from shopclerk.core.identity import GUEST, Principal
@@ -32,7 +33,6 @@ from shopclerk.server.http import (
     refuse_deep_json,
 )
 from shopclerk.server.mcp import mcp_routes
-from shopclerk.server.portal import add_portal
 from shopclerk.server.stock_alerts import stock_alert_routes
 from shopclerk.shop import Shop
 
@@ -49,7 +49,8 @@ class _Assets(StaticFiles):
         return response
 
 
-def create_app(shop: Shop) -> FastAPI:
+def create_app(shop: Shop, *, defer_portal: bool = False) -> FastAPI:
+    """A deferred portal is loaded by its first visitor, which holds every other request up for a moment."""
     shop.notifier.check()
 
     @asynccontextmanager
@@ -77,7 +78,7 @@ def create_app(shop: Shop) -> FastAPI:
     app.include_router(storefront_routes(shop))
     app.include_router(health_routes(shop))
     app.include_router(merchant_routes(shop), prefix="/api/merchant")
-    add_portal(app, shop, rates)
+    _add_portal(app, shop, rates, defer_portal)
     app.include_router(mcp_routes(shop))
     app.include_router(stock_alert_routes(shop))
 
@@ -92,6 +93,20 @@ def create_app(shop: Shop) -> FastAPI:
         return FileResponse(STATIC / "widget.js", headers=_SHORT_CACHE)
 
     return app
+
+
+def _add_portal(app: FastAPI, shop: Shop, rates: RateLimiter, deferred: bool) -> None:
+    @cache
+    def portal() -> FastAPI:
+        from shopclerk.server.portal import create_portal
+
+        return create_portal(shop, rates)
+
+    async def on_first_visit(scope: Scope, receive: Receive, send: Send) -> None:
+        await portal()(scope, receive, send)
+
+    app.add_route("/portal", lambda _: RedirectResponse("/portal/"), include_in_schema=False)
+    app.mount("/portal", on_first_visit if deferred else portal())
 
 
 def _add_middleware(app: FastAPI, shop: Shop) -> None:

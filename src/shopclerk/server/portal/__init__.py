@@ -1,3 +1,3 @@
 """The staff portal."""
 
-from .portal import add_portal
+from .portal import create_portal

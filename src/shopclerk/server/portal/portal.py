@@ -7,7 +7,7 @@ from urllib.parse import urlencode
 
 from fastapi import Depends, FastAPI, Request, Response
 from fastapi.exceptions import RequestValidationError
-from fastapi.responses import HTMLResponse, JSONResponse, RedirectResponse
+from fastapi.responses import HTMLResponse, JSONResponse
 from starlette.exceptions import HTTPException
 
 from shopclerk.agents import merchant
@@ -89,7 +89,7 @@ _HEADERS = {
 }
 
 
-def add_portal(app: FastAPI, shop: Shop, rates: RateLimiter) -> None:
+def create_portal(shop: Shop, rates: RateLimiter) -> FastAPI:
     portal = FastAPI(openapi_url=None)
     portal.state.shop, portal.state.menu = shop, MENU
     portal.state.renderer = Renderer(_TEMPLATES, shop.settings.zone, shop.extensions.translate)
@@ -102,9 +102,7 @@ def add_portal(app: FastAPI, shop: Shop, rates: RateLimiter) -> None:
         portal.add_exception_handler(outage, _outage_page)
     portal.middleware("http")(finish_submission)
     portal.middleware("http")(_add_security_headers)
-
-    app.add_route("/portal", lambda _: RedirectResponse("/portal/"), include_in_schema=False)
-    app.mount("/portal", portal)
+    return portal
 
 
 async def _add_security_headers(
