@@ -144,12 +144,19 @@ class Catalog:
         return await self._searching(lambda search: find_counts(search, query), quick, allow_stale)
 
     async def read(
-        self, sentence: str, limit: int = 8, *, allow_stale: bool = False, literal: bool = False
+        self,
+        sentence: str,
+        limit: int = 8,
+        *,
+        allow_stale: bool = False,
+        literal: bool = False,
+        typos: bool = True,
     ) -> ParsedSentence:
         """The filters that a customer's sentence asks for, and the products that answer it."""
         _check(page := Query(limit=limit))
 
         def parse(search: Search) -> ParsedSentence:
+            search = search if typos else search.as_spelled()
             reading = parse_sentence(search.without_guide() if literal else search, sentence, limit)
             return replace(reading, results=self._marked(reading.results, reading.query))
 

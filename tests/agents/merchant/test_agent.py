@@ -191,3 +191,17 @@ async def test_advice_and_the_users_own_numbers_are_not_marked(staff):
     }
     answer = await (await staff.chat()).ask("can I put prices up 7%?", say("\n".join(sentences)))
     assert answer.text.splitlines() == [s if ok else f"{s} [unverified]" for s, ok in sentences.items()]
+
+
+async def test_the_look_ahead_takes_no_word_of_business_for_a_misspelled_product(shop):
+    titles = ["Forest Print", "Wooden Crate", "Recorder", "Profile Lamp", "Margarine Dish", "Export Stout"]
+    shop.catalog.load([listing(title, title, "9", title.split()[-1] + "s") for title in titles])
+
+    async def meant(text, **options):
+        return [one.product.title for one in (await look_ahead.mentioned(shop.desk, text, **options))[1]]
+
+    assert await meant("create a code", typos=True) == ["Wooden Crate"]
+    for text in ("forecast next month", "create a code", "what should I reorder?", "profit and margin"):
+        assert await meant(text) == [], text
+    assert await meant("forecast the crates") == ["Wooden Crate"]
+    assert (await meant("cut the ridge jaket by 5%"))[0] == "Ridge Jacket"

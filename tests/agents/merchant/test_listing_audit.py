@@ -20,3 +20,11 @@ async def test_the_audit_counts_the_listings_that_each_filter_finds(stored_shop)
             }
             assert (total, counts) == (listings.find(connection, chosen)[0], found)
             assert (counts["no_cost"], counts["no_picture"], counts["same_title"]) == (2, 1, 2)
+
+
+async def test_an_empty_description_is_counted_apart_from_a_short_one(stored_shop):
+    texts = {"none": "", "blank": "  ", "short": "A lamp.", "long": "A lamp. " * 20}
+    stored_shop.catalog.load([listing(id, id, "9", "Lights", description=text) for id, text in texts.items()])
+    with stored_shop.database.reading() as connection:
+        _, counts = stored_shop.listings.audit(connection, ListingFilter(category="Lights"))
+    assert (counts["no_description"], counts["thin_description"]) == (2, 1)

@@ -91,7 +91,7 @@ async def reply(ctx: MerchantContext) -> ToolResult:
 
 
 async def _basic(ctx: MerchantContext, text: str) -> ToolResult:
-    total, found = await look_ahead.mentioned(ctx.deps, text)
+    total, found = await look_ahead.mentioned(ctx.deps, text, typos=True)
     cards = [ListingsCard(rows=tuple(map(ListingRow.of, found)), first=1, total=total)] if found else []
     return ToolResult(f"{len(found)} listings were shown.", cards, copy=ctx.translate(BASIC))
 

@@ -83,10 +83,13 @@ async def _own_proposals(ctx: MerchantContext) -> list[ProposalReview]:
 
 
 async def mentioned(
-    deps: MerchantDeps, text: str, limit: int = 6, most_scanned: int = _MOST_SCANNED
+    deps: MerchantDeps, text: str, limit: int = 6, most_scanned: int = _MOST_SCANNED, *, typos: bool = False
 ) -> tuple[int, list[Listing]]:
-    """A listing whose whole title is in the message comes first, even a paused one, if there is time."""
-    reading = await deps.catalog.read(text, limit, allow_stale=True, literal=True)
+    """A listing whose whole title is in the message comes first, even a paused one, if there is time.
+
+    Staff write mostly of the business, so by default no word is taken for a slip: "create" is not a crate.
+    """
+    reading = await deps.catalog.read(text, limit, allow_stale=True, literal=True, typos=typos)
     ids = [hit.product.id for hit in reading.results.hits] if reading.on_topic else []
     scans = (await deps.catalog.counts(allow_stale=True)).total <= most_scanned
     named = await deps.database.read(deps.listings.named_in, text, limit) if scans else []

@@ -4,7 +4,6 @@ Prices and sales come from the code that every other figure comes from.
 """
 
 import csv
-import hmac
 import json
 import os
 from collections import defaultdict
@@ -33,6 +32,7 @@ from shopclerk.catalog.store.tables import (
     promotions,
     variants,
 )
+from shopclerk.commerce.orders import country_name, region_name
 from shopclerk.commerce.orders.tables import order_lines, orders
 from shopclerk.commerce.sales import (
     LINE_AMOUNTS,
@@ -43,11 +43,13 @@ from shopclerk.commerce.sales import (
     OrderAmounts,
     SoldProducts,
     VariantMatcher,
+    customer_label,
 )
 from shopclerk.core.batches import batches
 from shopclerk.core.db import AMOUNT_DIGITS, Database, millionths, now
 from shopclerk.core.money import Money
 from shopclerk.core.settings import Settings
+from shopclerk.core.text import shorten
 
 ViewRows = Iterator[tuple[str, tuple[object, ...]]]  # each with its table
 
@@ -57,16 +59,20 @@ COLUMNS = {
     "stock BIGINT, for_sale BOOLEAN, variant_id, product_id, title, brand, category, status, "
     "product_place BIGINT, variant_place INTEGER, tax_percent_in_price MONEY",
     "_prices": "variant_id, changed_at TIMESTAMP, price MONEY",
+    "_texts": "product_id, description, specs, pictures INTEGER, rating MONEY, rating_count INTEGER",
+    "_reviews": "product_id, rating INTEGER, review, written_on DATE",
     "_promotions": "variant_id, percent MONEY, starts_at TIMESTAMP, ends_at TIMESTAMP",
     "_items": "item INTEGER, product_id, variant_id, sku, title, variant, category, cost MONEY, "
     "is_product BOOLEAN",
-    "_orders": "order_number, placed_at TIMESTAMP, status, kind, customer, gross_sales MONEY, "
+    "_orders": "order_number, placed_at TIMESTAMP, status, kind, customer, country, region, "
+    "gross_sales MONEY, "
     "discounts MONEY, refunds MONEY, fees_and_adjustments MONEY, net_sales MONEY, units BIGINT, "
     "shipping MONEY, tax MONEY, total MONEY",
-    "_lines": "order_number, placed_at TIMESTAMP, kind, customer, item INTEGER, quantity BIGINT, "
-    "unit_price MONEY, net_sales MONEY, refunds MONEY, units BIGINT",
+    "_lines": "order_number, placed_at TIMESTAMP, kind, customer, country, region, item INTEGER, "
+    "quantity BIGINT, unit_price MONEY, net_sales MONEY, refunds MONEY, units BIGINT",
 }
 _MOST_PATCHED = 100_000  # products
+_LONGEST_TEXT = 50_000  # characters
 _DUCKDB = {"threads": "1", "memory_limit": "512MiB", "temp_directory": "spilt"}
 _ORDER = {"_listings": "ORDER BY product_place, variant_place"}
 
@@ -103,6 +109,8 @@ class ViewReader:
             "_prices": self._prices,
             "_promotions": self._promotions,
             "_items": self._items,
+            "_texts": self._texts,
+            "_reviews": self._reviews,
         }
         return whole[part.table]() if part.table in whole else self._orders(part)
 
@@ -143,6 +151,30 @@ class ViewReader:
         for id, at, price in self.connection.execute(query.where(LIVE_PRICES, *narrowed)):
             yield "_prices", (id, local(at), price or None)
 
+    def _texts(self) -> ViewRows:
+        query = select(*products.c["id", "description", "details"]).where(LIVE)
+        for id, description, details in self.connection.execute(query.execution_options(yield_per=2000)):
+            specs = "; ".join(map(": ".join, details["specs"].items()))
+            rating = details["rating"] and millionths(round(Decimal(details["rating"]), 2))
+            text = shorten(description.strip(), _LONGEST_TEXT)
+            yield (
+                "_texts",
+                (
+                    id,
+                    text,
+                    shorten(specs, _LONGEST_TEXT),
+                    len(details["images"]),
+                    rating,
+                    details["rating_count"],
+                ),
+            )
+
+    def _reviews(self) -> ViewRows:
+        query = select(products.c.id, products.c.details["reviews"]).where(LIVE)
+        for id, reviews in self.connection.execute(query.execution_options(yield_per=2000)):
+            for rating, text, day in reviews:
+                yield "_reviews", (id, rating, shorten(text, _LONGEST_TEXT), day)
+
     def _promotions(self) -> ViewRows:
         for row in self.connection.execute(select(promotions)):
             dates = self._local(row.starts_at), self._local(row.ends_at)
@@ -164,12 +196,19 @@ class ViewReader:
         for row in self.connection.execute(query.order_by(*order_lines.c["order_id", "position"])):
             # An order that came in a moment ago may have an item that the ledger has yet to number.
             lines[row[0]].append((self.items.ids.get(row[5:]), *row[1:5]))  # type: ignore[call-overload]
-        heads = select(*orders.c["id", "number", "placed_at", "customer_id", "email", "status"])
+        heads = select(
+            *orders.c["id", "number", "placed_at", "customer_id", "email", "country", "region", "status"]
+        )
         heads = heads.add_columns(*map(_raw, orders.c[*OrderAmounts._fields[1:]])).where(placed)
-        for id, number, at, customer, email, *sale in self.connection.execute(heads.order_by("placed_at")):
-            yield from self._order(number, self._local(at), customer or email, OrderAmounts(*sale), lines[id])
+        for id, number, at, customer, email, country, region, *sale in self.connection.execute(
+            heads.order_by("placed_at")
+        ):
+            buyer = customer_label(self.salt, customer or email), country_name(country), region_name(region)
+            yield from self._order(number, self._local(at), buyer, OrderAmounts(*sale), lines[id])
 
-    def _order(self, number: str, at: str, who: str, sale: OrderAmounts, lines: list[Any]) -> ViewRows:
+    def _order(
+        self, number: str, at: str, buyer: Sequence[str], sale: OrderAmounts, lines: list[Any]
+    ) -> ViewRows:
         # Counted alone, with each line as an item of its own, to get the ledger's share for each.
         charges = self.items.not_products
         tally = DayTally({place: charges[line[0]] for place, line in enumerate(lines) if line[0] in charges})
@@ -177,15 +216,14 @@ class ViewReader:
         sums = tally.day
         kind = "cancelled" if sums.cancelled else "credit_note" if sums.credit_notes else "adjustment"
         kind = "sale" if sums.orders else kind
-        customer = who and "c" + hmac.digest(self.salt.encode(), who.encode(), "sha256").hex()[:12]
         figures = (sums.gross, sums.discounts, sums.refunds, sums.adjustments, sums.net, sums.units)
         charged = (sale.shipping, sale.tax, sale.total)
-        yield "_orders", (number, at, sale.status, kind, customer, *figures, *charged)
+        yield "_orders", (number, at, sale.status, kind, *buyer, *figures, *charged)
         priced = all(price is not None for _, _, price, *_ in lines)
         for place, line in enumerate(lines):
             share = tally.items[place]
             money = (share.net, share.refunds) if priced else (None, None)
-            yield "_lines", (number, at, kind, customer, *line[:3], *money, share.units)
+            yield "_lines", (number, at, kind, *buyer, *line[:3], *money, share.units)
 
     def _local(self, moment: datetime) -> str:
         return f"{moment.astimezone(self.settings.zone):%Y-%m-%d %H:%M:%S}"

@@ -17,10 +17,10 @@ from shopclerk.commerce.sales.tables import SPANS, item_sales, sales_days, sales
 from shopclerk.core.db import now
 from shopclerk.core.settings import Settings
 
-_FORMAT = 4  # raise it when a table's columns or their meaning change
+_FORMAT = 5  # raise it when a table's columns or their meaning change
 _SPAN = SPANS[-1]  # orders are cached in the ledger's own runs of days, so a new order remakes only one
 _ORDER = orders.c[
-    *("id", "number", "placed_at", "status", "customer_id", "email"),
+    *("id", "number", "placed_at", "status", "customer_id", "email", "country", "region"),
     *("total", "discount", "shipping", "tax", "refunded"),
 ]
 OF_ORDERS = ("_orders", "_lines")
@@ -64,7 +64,7 @@ def current(
     for table in set(tables) - set(OF_ORDERS):
         if table == "_items":
             more: object = connection.scalar(select(_joined(*sales_items.c)))
-        elif table == "_prices":
+        elif table in ("_prices", "_texts", "_reviews"):
             more = None
         else:
             more = connection.scalar(select(_joined(*promotions.c, promotion_running_at(now()))))

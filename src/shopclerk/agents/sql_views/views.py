@@ -29,6 +29,8 @@ class SqlView:
         return f"SELECT {self.columns} FROM ({self.source})"
 
 
+_PRODUCTS = """(SELECT DISTINCT product_id, title, category, replace(status, 'draft', 'paused') AS status
+    FROM _listings)"""
 SQL_VIEWS = {
     "listings": SqlView(
         ["_listings"],
@@ -36,16 +38,26 @@ SQL_VIEWS = {
         "effective_price, compare_at, cost, stock, tax_percent_in_price",
         "SELECT * REPLACE (replace(status, 'draft', 'paused') AS status) FROM _listings",  # the tools' word
     ),
+    "descriptions": SqlView(
+        ["_texts", "_listings"],
+        "product_id, title, category, status, description, specs, pictures, rating, rating_count",
+        f"FROM _texts JOIN {_PRODUCTS} USING (product_id)",
+    ),
+    "reviews": SqlView(
+        ["_reviews", "_listings"],
+        "product_id, title, category, rating, review, written_on",
+        f"FROM _reviews JOIN {_PRODUCTS} USING (product_id)",
+    ),
     "orders": SqlView(
         ["_orders"],
-        "order_number, day, placed_at, status, kind, customer, gross_sales, discounts, refunds, "
-        "fees_and_adjustments, net_sales, units, shipping, tax, total",
+        "order_number, day, placed_at, status, kind, customer, country, region, gross_sales, discounts, "
+        "refunds, fees_and_adjustments, net_sales, units, shipping, tax, total",
         "SELECT *, placed_at::DATE AS day FROM _orders",
     ),
     "order_lines": SqlView(
         ["_lines", "_items"],
-        "order_number, day, placed_at, kind, customer, product_id, variant_id, sku, title, variant, "
-        "category, is_product, quantity, unit_price, net_sales, refunds, units, cost",
+        "order_number, day, placed_at, kind, customer, country, region, product_id, variant_id, sku, "
+        "title, variant, category, is_product, quantity, unit_price, net_sales, refunds, units, cost",
         """SELECT * REPLACE (coalesce(is_product, true) AS is_product), placed_at::DATE AS day
         FROM _lines LEFT JOIN _items USING (item)""",
     ),
@@ -69,14 +81,18 @@ class SqlViews:
         self._database, self._settings, self._ledger = database, settings, sales.ledger
         self._folder, self._key = folder, key
 
+    @property
+    def label_salt(self) -> str:
+        """Keeps a query from working out a customer's label from a guess. It is the same on every machine."""
+        return self._key.digest("customers' labels")
+
     async def snapshot(self, names: Sequence[str]) -> DataSnapshot:
         tables = sorted({table for name in names for table in SQL_VIEWS[name].tables})
         if not tables:
             return DataSnapshot()
         if set(tables) & set(parts.OF_ORDERS):
             await asyncio.to_thread(self._catch_up)
-        # It keeps a query from working out a customer's label from a guess, and is the same on every machine.
-        salt = self._key.digest("customers' labels")
+        salt = self.label_salt
         self._folder.mkdir(exist_ok=True)
         async with AsyncFileLock(self._folder / "lock"):  # workers share the folder
             wanted = await self._database.read(parts.current, self._settings, salt, tables)

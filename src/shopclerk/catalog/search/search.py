@@ -99,6 +99,7 @@ class Search:
         guide: GuideIndex,
     ) -> None:
         self.guide = guide
+        self.corrects_sentences = True
         self.snapshot = snapshot
         self.currency = currency
         self.pages = HitPages(snapshot, products, orderings)
@@ -108,6 +109,12 @@ class Search:
         literal = copy(self)
         literal.guide, literal.mentions = NO_GUIDE, {}
         return literal
+
+    def as_spelled(self) -> "Search":
+        """For sentences that are seldom about products, where a word that the catalog lacks is no slip."""
+        exact = copy(self)
+        exact.corrects_sentences, exact.mentions = False, {}
+        return exact
 
     def guide_matches(self, text: str) -> list[GuideMatch]:
         return self.guide.matches(text, lambda word: self.snapshot.has("text", product_terms(word)))

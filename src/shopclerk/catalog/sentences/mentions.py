@@ -102,7 +102,8 @@ def _in_context(mention: Mention, before: Sequence[Mention], after: Sequence[Men
 def _as_meant(search: Search, token: str) -> Mention:
     """A word that the guide has is rightly spelled, however like a product's name it is."""
     single = _single(search.snapshot, token)
-    if any(word.corrected for word in single.words) and search.guide.has_word(token):
+    is_corrected = any(word.corrected for word in single.words)
+    if is_corrected and (not search.corrects_sentences or search.guide.has_word(token)):
         return Mention("word", token, (Word(token),))
     return single
 

@@ -19,6 +19,7 @@ from shopclerk.core.languages.ko.grammar import is_korean
 from shopclerk.core.money import Money
 
 ListingProblem = Literal[
+    "no_description",
     "thin_description",
     "no_picture",
     "no_category",
@@ -32,6 +33,7 @@ ListingProblem = Literal[
 THIN_DESCRIPTION = 80  # bytes, as a Korean syllable says about as much as three letters
 
 _OWN = (variants.c.product_id == products.c.id) & (variants.c.edition == products.c.edition)
+_UNDESCRIBED = func.trim(products.c.description) == ""
 _PRICE = cast(variants.c.price, Float)
 _TAX = func.coalesce(cast(variants.c.tax_percent, Float), 0.0) / float(100 * 10**AMOUNT_DIGITS)
 _BREAK_EVEN = cast(variants.c.cost, Float) * (_TAX + 1.0)  # near enough to pick rows by
@@ -61,7 +63,8 @@ _REPEATED_TITLES = select(products.c.title).where(LIVE).group_by(products.c.titl
 def _problems(has: Callable[[str], ColumnElement[bool]]) -> dict[ListingProblem, ColumnElement[bool]]:
     """`has(name)` is the condition that one of the product's variants meets `_OF_A_VARIANT[name]`."""
     return {
-        "thin_description": ByteLength(products.c.description) < THIN_DESCRIPTION,
+        "no_description": _UNDESCRIBED,
+        "thin_description": (ByteLength(products.c.description) < THIN_DESCRIPTION) & ~_UNDESCRIBED,
         "no_picture": products.c.details[("images", 0)].as_string().is_(None) & ~has("picture"),
         "no_category": products.c.category == "",
         "no_brand": products.c.brand == "",

@@ -3,6 +3,7 @@
 from .edits import replaced_digests, with_customer_changes
 from .erased import anonymised_ids, erased_order_ids, remember_erased, without_customer
 from .matching import order_number_key
+from .places import country_name, region_name
 from .ports import Orders
 from .privacy import OrdersHook
 from .rows import check_order, lock_order, read_order, read_orders, save_order_change, store_orders

@@ -50,4 +50,5 @@ def anonymised_ids(connection: Connection, ids: Iterable[str]) -> set[str]:
 def without_customer(order: Order) -> Order:
     # A carrier knows whose door a tracking number led to.
     shipments = tuple(replace(s, tracking_number="", tracking_url="") for s in order.shipments)
-    return replace(order, customer_id="", email="", address="", shipments=shipments)
+    anonymous = replace(order, customer_id="", customer_name="", email="", address="")
+    return replace(anonymous, accepts_marketing=None, shipments=shipments)

@@ -18,7 +18,10 @@ from shopclerk.core.money import Money
 
 _AMOUNTS = ("total", "discount", "shipping", "tax", "refunded")
 _KEPT = ("id", "counted_at")
-_FIELDS = ("id", "number", "placed_at", "zoneless", "status", "customer_id", "email", "address")
+_FIELDS = (
+    *("id", "number", "placed_at", "zoneless", "status", "customer_id", "email", "address"),
+    *("country", "region", "customer_name", "accepts_marketing"),
+)
 _LINE_FIELDS = ("product_id", "variant_id", "sku", "title", "label", "quantity")
 _LINE_AMOUNTS = ("price", "discount", "refunded")
 _line_values, _line_amounts = attrgetter(*_LINE_FIELDS), attrgetter(*_LINE_AMOUNTS)

@@ -27,6 +27,10 @@ orders = Table(
     Column("customer_id", Text, nullable=False),
     Column("email", Text, nullable=False),  # in lower case
     Column("address", Text, nullable=False),
+    Column("country", Text, nullable=False, server_default=""),
+    Column("region", Text, nullable=False, server_default=""),
+    Column("customer_name", Text, nullable=False, server_default=""),
+    Column("accepts_marketing", Boolean),
     Column("total", Amount, nullable=False),
     Column("discount", Amount, nullable=False),
     Column("shipping", Amount, nullable=False),

@@ -48,6 +48,10 @@ class Order:
     customer_id: str = ""
     email: str = ""
     address: str = ""
+    country: str = ""  # where it went, by code or name: see `country_name`
+    region: str = ""  # the state or province
+    customer_name: str = ""
+    accepts_marketing: bool | None = None  # as they said with this order; None if the source doesn't know
     shipments: tuple[Shipment, ...] = ()
     # The source gave a date or a time with no zone, so `placed_at` moves with the shop's time zone.
     zoneless: bool = False

@@ -1,5 +1,6 @@
 """What sold, and what that means for stock. Every figure comes from a query."""
 
+from .buyers import CUSTOMER_LABEL, Buyer, PlaceSales, customer_label
 from .figures import Point, SalesFigures, SalesSummary, Series
 from .intake import Prefer, link_order_lines, store_imported_orders
 from .ledger import Ledger, LedgerItem, LedgerItems

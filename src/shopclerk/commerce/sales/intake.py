@@ -124,6 +124,12 @@ class Comparison:
             customer_id=new.customer_id or held.customer_id,
             email=new.email or held.email,
             address=new.address or held.address,
+            country=new.country or held.country,
+            region=new.region or held.region,
+            customer_name=new.customer_name or held.customer_name,
+            accepts_marketing=held.accepts_marketing
+            if new.accepts_marketing is None
+            else new.accepts_marketing,
             shipments=held.shipments,
         )
 

@@ -11,14 +11,16 @@ from sqlalchemy import Connection, select
 
 from shopclerk.catalog.store import LogPosition, ids_changed_since, latest_log_position
 from shopclerk.commerce.orders import IMPORT_COMMITTED
+from shopclerk.commerce.orders.tables import orders
+from shopclerk.commerce.sales.buyers import Buyer, PlaceSales, read_buyers, sales_by_place
 from shopclerk.commerce.sales.figures import SalesSummary, Series, sales_series, sales_summary
 from shopclerk.commerce.sales.ledger import Ledger
 from shopclerk.commerce.sales.ledger_reader import LedgerReader
 from shopclerk.commerce.sales.matching import SoldProducts, VariantMatcher
-from shopclerk.commerce.sales.periods import ComparisonBasis, Period, PeriodName, PeriodStep
+from shopclerk.commerce.sales.periods import DAY, ComparisonBasis, Period, PeriodName, PeriodStep, midnight
 from shopclerk.commerce.sales.ranking import Grouping, Ranking, RankingQuery, RankingSort, sales_ranking
 from shopclerk.commerce.sales.stock import StockPage, StockView, stock_page
-from shopclerk.commerce.sales.types import Metric, SalesScope
+from shopclerk.commerce.sales.types import Metric, SalesScope, Window
 from shopclerk.core.db import Database, now
 from shopclerk.core.errors import BadInput
 from shopclerk.core.settings import Settings
@@ -66,6 +68,31 @@ class Sales:
         return await self._reading(
             lambda reader: sales_summary(reader, reader.window(when, against), scope, margin=margin)
         )
+
+    async def by_place(
+        self, when: PeriodName | Period, *, by_region: bool = False
+    ) -> tuple[Window, dict[tuple[str, str], PlaceSales]]:
+        """By country and region. Either is "" where the orders don't say."""
+
+        def read(reader: LedgerReader) -> tuple[Window, dict[tuple[str, str], PlaceSales]]:
+            window = replace(reader.window(when), before=None)
+            start, end = self._bounds(window.asked)
+            placed = (orders.c.placed_at >= start) & (orders.c.placed_at < end)
+            return window, sales_by_place(reader.connection, placed, by_region=by_region)
+
+        return await self._reading(read)
+
+    async def buyers(self, when: PeriodName | Period = "all") -> tuple[Window, dict[str, Buyer]]:
+        """Every customer that an order names, with what they bought in the period."""
+
+        def read(reader: LedgerReader) -> tuple[Window, dict[str, Buyer]]:
+            window = replace(reader.window(when), before=None)
+            return window, read_buyers(reader.connection, self._bounds(window.asked))
+
+        return await self._reading(read)
+
+    def _bounds(self, period: Period) -> tuple[datetime, datetime]:
+        return midnight(period.first, self._settings.zone), midnight(period.last + DAY, self._settings.zone)
 
     async def series(
         self,

@@ -141,6 +141,14 @@ class DayTally:
                 self.day.unpriced += units
 
 
+def order_sales(sale: OrderAmounts, lines: Sequence[TallyLine]) -> tuple[int, bool]:
+    """What `DayTally.add` adds to the day's net sales, and whether to its orders. Lines change only that."""
+    if sale.status == "cancelled":
+        return 0, False
+    goods, is_order = sale.total - sale.shipping - sale.tax, _is_order(sale, lines)
+    return goods - _refund_on_goods(sale, goods) * is_order, is_order
+
+
 def _is_order(sale: OrderAmounts, lines: Sequence[TallyLine]) -> bool:
     """Whether anything was sold. If not, it is a credit note, an adjustment or a write-off of stock."""
     if sale.total > 0 or (sale.total == 0 and not lines):

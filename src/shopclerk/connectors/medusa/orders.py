@@ -77,6 +77,9 @@ def _order(row: Json) -> Order:
         customer_id=row["customer_id"] if (row.get("customer") or {}).get("has_account") else "",
         email=row["email"] or "",
         address=one_line(", ".join(filter(None, map(address.get, _ADDRESS)))),
+        country=address.get("country_code") or "",
+        region=one_line(address.get("province") or ""),
+        customer_name=one_line(" ".join(filter(None, map(address.get, ("first_name", "last_name"))))),
         shipments=tuple(_shipments(row)),
     )
 

@@ -14,13 +14,28 @@ from shopclerk.connectors.order_files.rows import SUMS, Cells, OrderFileRow, Ord
 from shopclerk.connectors.order_files.totals import LineMoney, OrderTotals, Sums
 from shopclerk.core.db import AMOUNT_DIGITS
 from shopclerk.core.errors import BadInput
+from shopclerk.core.languages import vocabulary
 from shopclerk.core.money import Money
 from shopclerk.core.settings import StatusMeaning
-from shopclerk.core.sheets import BadCell, BadRow, DateReader, FileRow, RowReader, header_zone, read_count
+from shopclerk.core.sheets import (
+    BadCell,
+    BadRow,
+    DateReader,
+    FileRow,
+    RowReader,
+    header_key,
+    header_zone,
+    read_count,
+)
 from shopclerk.core.text import shorten
 
 _TAKEN_BACK = ("cancelled", "returned", "refunded")
-_ADDRESS = ("street", "city", "province", "zip", "country")
+_ADDRESS = ("street", "city", "province", "zip")
+_CONSENT = {
+    header_key(word): answer == "yes"
+    for answer, words in vocabulary.word_groups("order_sheets.marketing").items()
+    for word in words
+}
 _THOUSANDS_OR_DECIMALS = re.compile(r"\D*\d{1,3}[.,]\d{3}\D*")
 _LONGEST_TEXT = 300
 _ZERO = Decimal(0)
@@ -139,6 +154,11 @@ class OrderBuilder:
                 return ""
             return next((r.row.text(field) for r in rests if field in r.row.cells), "").lstrip("'")
 
+        address = [*map(text, _ADDRESS)]
+        if any(address[1:]):  # an address in one cell is whole
+            address.append(text("country"))
+        place = text("country"), text("region") or text("province")
+        country, region = place if any(place) else (text("billing_country"), text("billing_region"))
         money: dict[str, Any] = {name: Money(amount, self._currency) for name, amount in sums.items()}
         return Order(
             id=id,
@@ -149,7 +169,11 @@ class OrderBuilder:
             customer_id=unformatted_number(text("customer")),
             email=text("email"),
             zoneless=placed_at.tzinfo is self._dates.zone,
-            address=", ".join(filter(None, map(text, _ADDRESS))),
+            address=", ".join(filter(None, address)),
+            country=shorten(country, _LONGEST_TEXT),
+            region=shorten(region, _LONGEST_TEXT),
+            customer_name=shorten(text("name"), _LONGEST_TEXT),
+            accepts_marketing=_CONSENT.get(header_key(text("marketing"))),
             **money,
         )
 

@@ -55,6 +55,10 @@ SHOPIFY = Layout(
         "province": ("Shipping Province",),
         "zip": ("Shipping Zip",),
         "country": ("Shipping Country",),
+        "billing_country": ("Billing Country",),
+        "billing_region": ("Billing Province",),
+        "name": ("Billing Name",),
+        "marketing": ("Accepts Marketing",),
     },
 )
 

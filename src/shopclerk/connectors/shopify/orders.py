@@ -85,6 +85,7 @@ def _order(row: Json, items: list[Json]) -> Order:
         each = (price * share, off * share / count, given_back / count)
         lines.append(_line(item, *(Money(round(amount, AMOUNT_DIGITS), currency) for amount in each)))
         discount, goods = discount + off * share, goods + net
+    address = row["shippingAddress"] or {}
     return Order(
         id=numeric_id(row["id"]),
         number=row["name"],
@@ -98,7 +99,11 @@ def _order(row: Json, items: list[Json]) -> Order:
         refunded=Money(refunded, currency),
         customer_id=numeric_id(row["customer"]["id"]) if row["customer"] else "",
         email=row["email"] or "",
-        address=one_line(", ".join((row["shippingAddress"] or {}).get("formatted", ()))),
+        address=one_line(", ".join(address.get("formatted", ()))),
+        country=address.get("countryCodeV2") or "",
+        region=address.get("provinceCode") or "",
+        customer_name=one_line(address.get("name") or ""),
+        accepts_marketing=row["customerAcceptsMarketing"],
         shipments=tuple(_shipments(row)),
     )
 

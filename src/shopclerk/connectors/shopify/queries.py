@@ -15,7 +15,7 @@ _LINE = f"""title variantTitle sku quantity currentQuantity variant {{ id }} pro
     originalUnitPriceSet {_AMOUNT} taxLines {{ priceSet {_AMOUNT} }}
     discountAllocations {{ allocatedAmountSet {_AMOUNT} }}"""
 _ORDER = f"""id name test processedAt updatedAt cancelledAt displayFulfillmentStatus taxesIncluded email
-    customer {{ id }} shippingAddress {{ formatted }}
+    customer {{ id }} customerAcceptsMarketing shippingAddress {{ formatted name countryCodeV2 provinceCode }}
     totalPriceSet {_AMOUNT} totalTaxSet {_AMOUNT} totalRefundedSet {_AMOUNT}
     lineItems(first: 20) {{ nodes {{ {_LINE} }} {_MORE} }}
     fulfillments {{

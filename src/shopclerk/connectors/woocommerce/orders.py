@@ -110,6 +110,11 @@ def _order(row: Json, refunds: Sequence[Json], choices: Mapping[int, VariationCh
         customer_id=str(row["customer_id"] or ""),
         email=row["billing"].get("email") or "",
         address=plain_line(", ".join(filter(None, map(address.get, _ADDRESS)))),
+        country=plain_line(address.get("country") or ""),
+        region=plain_line(address.get("state") or ""),
+        customer_name=plain_line(
+            " ".join(filter(None, map(row["billing"].get, ("first_name", "last_name"))))
+        ),
         shipments=(shipment,) if completed_at and status != "processing" else (),
     )
 

@@ -104,6 +104,7 @@ def make_sample_order(
         customer_id=buyer.id,
         email=buyer.email,
         address=buyer.address,
+        customer_name=buyer.name,
     )
 
 
