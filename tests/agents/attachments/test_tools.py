@@ -42,7 +42,7 @@ async def test_an_audit_of_500_listings_is_saved_whole_and_shown_in_the_same_rou
     header, *rows = await table(chat, "audit.csv")
     last = dict(zip(header, rows[-1], strict=True))
     assert (len(rows), last["sku"], last["price"], last["cost"]) == (500, "SKU-n499-", "9.00", "13.37")
-    assert last["problems"] == "thin_description no_brand no_specs below_cost"
+    assert last["problems"] == "no_description no_brand no_specs below_cost"
     assert "Rows 1–100 of 500" in answer.html and "&lt;i&gt;Item 0" in answer.html
 
 

@@ -88,7 +88,7 @@ async def test_an_audit_covers_all_500_listings_and_pages_through_them(stored_st
     stored_staff.shop.catalog.load(listing(f"x{n}", f"Peg {n}", "20.00", "Pegs") for n in range(500))
     chat = await stored_staff.chat()
     [card] = (await chat.ask("audit", call("audit_listings", done=True))).cards("listing_audit")
-    assert (card["total"], card["counts"]["thin_description"]) == (510, 510)
+    assert (card["total"], card["counts"]["no_description"]) == (510, 508)
     rest = {
         name: card["counts"][name]
         for name in ("no_picture", "no_specs", "no_price", "below_cost", "same_title")
@@ -148,7 +148,7 @@ async def test_a_korean_sentence_is_not_thin_for_having_few_characters(stored_st
     shop = stored_staff.shop
     shop.catalog.load(listing(id, id, "20.00", "Pegs", description=text) for id, text in about.items())
     _, found = await shop.database.read(
-        shop.listings.find, ListingFilter(category="Pegs", problem="thin_description")
+        shop.listings.find, ListingFilter(category="Pegs", problem="no_description")
     )
     assert [one.product.id for one in found] == ["thin"]
 

@@ -90,6 +90,8 @@ async def test_status_follows_the_parcels(store, connector, item, parcel, status
     await store.ship(id := store.order(item), **parcel)
     [order] = await connector.orders.get([id, "999", "#1001"])
     assert order.status == status
+    assert (order.country, order.region, order.customer_name) == ("US", "IL", "Pat Example")
+    assert order.accepts_marketing
     assert [one.tracking_number for one in order.shipments] == ["T1"] * (status != "processing")
 
 

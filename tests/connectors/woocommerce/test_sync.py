@@ -185,6 +185,7 @@ async def test_an_orders_amounts_refunds_and_choices_arrive(store, connector):
     assert (line.title, line.label, line.variant_id) == ("Shirt", "Blue / M", f"{shirt.variant_id}/M")
     assert [one.amount for one in (line.price, line.discount, line.refunded)] == [10, 1, 3]
     assert (order.status, shipment.carrier) == ("shipped", "Post")
+    assert (order.country, order.region, order.accepts_marketing) == ("US", "CA", None)
     assert abs(order.placed_at - now()) < timedelta(minutes=5) > abs(shipment.shipped_at - now())
     await store.rest("POST", f"/orders/{id}/refunds", {"amount": "20.00", "api_refund": False})
     [order] = await connector.orders.get([id])
