@@ -26,7 +26,7 @@ NEED_NO_HOOK = {
     "encrypted answers to staff's forms, which lapse by themselves": "form_submissions",
     "keyed hashes that keep an erasure in force": "erased_customers erasure_key",
     "a cost stays, and loses its conversation": "llm_usage",
-    "staff accounts, which `staff remove` deletes": "staff staff_attempts staff_passes",
+    "staff accounts, which `staff remove` deletes": "staff staff_attempts staff_chats staff_passes",
     "the shop's record of its staff's work": "audit llm_switches releases report_attachments reports",
 }
 

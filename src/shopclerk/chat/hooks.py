@@ -99,10 +99,12 @@ def copy_to_fork(
     fork: str,
     before: int,
     *,
+    since: int = 0,
     omit: Collection[str] = (),
 ) -> None:
     """Copies the parent's rows of the table that `entry`, a column of entry numbers, belongs to."""
     table = entry.table
     names = [column.name for column in table.c if column.name not in ("conversation_id", *omit)]
-    rows = select(literal(fork), *table.c[*names]).where(table.c.conversation_id == parent, entry < before)
+    rows = select(literal(fork), *table.c[*names]).where(table.c.conversation_id == parent)
+    rows = rows.where(entry >= since, entry < before)
     connection.execute(table.insert().from_select(["conversation_id", *names], rows))

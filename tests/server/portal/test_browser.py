@@ -16,6 +16,7 @@ from tests.server.widget.visitor import Visitor
 from tests.support.browser import DESKTOP, PHONE
 from tests.support.serving import serving
 from tests.support.shop import handle
+from tests.support.staff import APPROVER
 
 pytestmark = pytest.mark.asyncio(loop_scope="module")
 
@@ -140,3 +141,51 @@ async def test_a_message_is_edited_and_resent_and_the_chat_goes_on_from_there(ch
         await page.reload()
         await expect(page.locator(".said")).to_have_text(["You: first", "You: second, edited"])
     assert "Three." not in server.api.requests[-1].text
+
+
+ANSWER = """## Best sellers
+| Product | Sold |
+|---|--:|
+| **Tent** <img src=x> | 1,200 |
+| A \\| B | 3*4*5 |
+Both are *up*, in `net_sales`."""
+
+
+async def test_an_answer_has_headings_and_tables_and_a_card_follows_a_decision_made_elsewhere(chromium, site):
+    shop, url, server = site
+    server.api.script = [say(ANSWER), cut_the_price]
+    async with signed_in(chromium, site, DESKTOP) as page:
+        await page.goto(f"{url}/portal/chat")
+        for text in ("What sells?", "Cut the price of Meadow 2 Camping Tent by 5%"):
+            await page.get_by_role("textbox").fill(text)
+            await page.keyboard.press("Enter")
+        await expect(page.locator(".proposal header .badge")).to_have_text("Awaiting approval")
+        await expect(page.locator(".answer h2")).to_have_text("Best sellers")
+        await expect(page.locator(".answer td")).to_have_text(["Tent <img src=x>", "1,200", "A | B", "3*4*5"])
+        await expect(page.locator(".answer :is(strong, em, code)")).to_have_text(["Tent", "up", "net_sales"])
+
+        review = await page.get_by_role("link", name="Review").get_attribute("href")
+        await shop.proposals.reject(APPROVER, review.rpartition("/")[2], "")
+        await page.evaluate("dispatchEvent(new Event('focus'))")
+        await expect(page.locator(".proposal header .badge")).to_have_text("Rejected")
+
+
+async def test_ticks_and_typed_text_outlast_a_change_of_tab_and_an_expired_sign_in(chromium, site):
+    shop, url, _ = site
+    async with signed_in(chromium, site, DESKTOP) as page:
+        await page.goto(f"{url}/portal/stock")
+        await page.get_by_role("textbox", name="Units to add").first.fill("7")
+        await page.get_by_role("link", name="Slow movers").click()
+        await page.get_by_role("link", name="Running low").click()
+        await page.get_by_role("textbox", name="Units to add").first.fill("9")
+        await page.get_by_label("Reason").fill("Before the holidays")
+        await page.context.clear_cookies()
+        await page.get_by_role("button", name="Propose restocking").click()
+        await expect(page.get_by_role("heading")).to_have_text("Staff sign-in")
+
+        await page.goto(f"{url}/portal/sign-in/{await open_back_office(shop)}")
+        await page.get_by_role("button", name="Sign in").click()
+        await expect(page.get_by_role("alert")).to_contain_text("This was not sent")
+        await page.get_by_role("button", name="Propose restocking").click()
+        await expect(page.locator(".change")).to_contain_text(["+9", "+7"])
+        await expect(page.locator(".proposal")).to_contain_text("Before the holidays")

@@ -1,5 +1,7 @@
 """What staff type into the portal's boxes, as they really type it."""
 
+import re
+from dataclasses import replace
 from decimal import Decimal
 
 import pytest
@@ -8,7 +10,8 @@ from starlette.datastructures import ImmutableMultiDict
 from shopclerk.catalog.store.tables import variants
 from shopclerk.core.errors import Refusal
 from shopclerk.server.portal.form import FormData
-from tests.server.portal.test_drafts import day
+from tests.server.portal.client import live
+from tests.server.portal.test_drafts import APPROVER, LISTINGS, day, listing
 
 
 def read(typed, unit):
@@ -77,3 +80,34 @@ async def test_part_of_a_sku_finds_its_listing_and_a_whole_one_only_its_own(shop
     longer = variants.update().where(variants.c.product_id == "cap").values(sku="SKU-ridge-M2")
     await shop.database.write(lambda connection: connection.execute(longer))
     assert (await found("dge-M"), await found("SKU-ridge-M")) == (["cap", "ridge"], ["ridge"])
+
+
+async def test_a_category_or_brand_typed_in_another_case_is_the_one_that_the_catalog_has(shop, editor):
+    async def proposed(**categories):
+        edits = [(await live(shop, id), {"category": name}) for id, name in categories.items()]
+        proposal = await shop.proposals.propose(APPROVER, shop.changes.copy.edit(edits), "")
+        return [line.after for line in proposal.lines]
+
+    def lamp(id, category):
+        product = replace(listing(id, "Lamp", "20.00", category).product, brand="Glow", specs={"Watts": "5"})
+        return replace(LISTINGS["cap"], product=product, costs={})
+
+    shop.catalog.load(
+        [lamp("a", "Éclairage"), lamp("b", "Éclairage"), lamp("c", "Camp > Fire"), lamp("d", "")]
+    )
+    assert await proposed(d="éCLAIRAGE") == ["Éclairage"]
+    assert await proposed(a="camp>FIRE", b="camp > Stoves", d="CAMP > stoves") == [
+        "Camp > Fire",
+        *["Camp > Stoves"] * 2,
+    ]
+    assert await proposed(a="ÉCLAIRAGE", b="ÉCLAIRAGE") == ["ÉCLAIRAGE"] * 2  # all of it: a new name
+    same = await editor.draft(
+        "a", "edit", category="éclairage", brand="GLOW", new_spec="watts", new_value="5"
+    )
+    assert same.problem == "That would change nothing."
+
+
+async def test_a_refusal_names_a_field_in_the_members_language(editor):
+    await editor.post("/portal/language", language="ko")
+    problem = (await editor.draft("cap", "edit", title="가" * 501)).problem
+    assert "500" in problem and not re.search("[A-Za-z]", problem)

@@ -17,6 +17,7 @@ from tests.support.shop import calls
 
 PATHS = (
     *(page.url.removeprefix("/portal/") for page in PAGES),
+    "chat/earlier",
     *(
         f"listings/ridge-3-tent?draft={draft}"
         for draft in ("price", "promotion", "restock", "edit", "status")

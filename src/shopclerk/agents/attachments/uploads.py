@@ -5,12 +5,17 @@ Like a click, it is an entry of the conversation: it shows a card, and the next 
 
 import secrets
 
+from sqlalchemy import Connection, select, update
+
 from shopclerk.agents.attachments.unpacking import unpack
 from shopclerk.agents.merchant import FilesCard, MerchantDeps
 from shopclerk.agents.sandbox.process import MB
 from shopclerk.agents.workspace import Folder, UploadedFiles
+from shopclerk.agents.workspace.tables import files
 from shopclerk.chat.conversation import Conversation
+from shopclerk.chat.hooks import copy_to_fork
 from shopclerk.chat.output import new_entry
+from shopclerk.chat.tables import conversations, entries
 from shopclerk.core.errors import BadInput, Refusal
 from shopclerk.core.languages.translation import translate
 from shopclerk.core.text import one_line
@@ -65,8 +70,24 @@ async def add_upload(
     return client_id, output.stream.events
 
 
+def carry_uploads(connection: Connection, parent: str, fork: str) -> None:
+    """Gives a new fork the uploads that came after its start, which the model then hears of afresh.
+
+    They keep their entries' numbers, as their cards' links have those.
+    """
+    this = conversations.c.id == fork
+    start = select(conversations.c.entries).where(this).scalar_subquery()
+    wrote = select(files.c.entry).where(files.c.conversation_id == parent)
+    clicks = select(entries).where(entries.c.conversation_id == parent, entries.c.text.is_(None))
+    later = clicks.where(entries.c.number > start, entries.c.number.in_(wrote)).order_by(entries.c.number)
+    for entry in connection.execute(later).mappings().all():
+        connection.execute(entries.insert(), {**entry, "conversation_id": fork, "told": not entry["remark"]})
+        copy_to_fork(connection, files.c.entry, parent, fork, entry["number"] + 1, since=entry["number"])
+        connection.execute(update(conversations).where(this).values(entries=entry["number"]))
+
+
 def _note_for_model(upload: UploadedFiles) -> str:
-    files = fence([summary.line() for summary in upload.summaries], budget=700)
+    listed = fence([summary.line() for summary in upload.summaries], budget=700)
     notes = [record(note.path, note.text) for note in upload.notes]
     changed = f"\nOn the way in:\n{fence(notes, budget=400)}" if notes else ""
-    return f"The user attached files:\n{files}{changed}"
+    return f"The user attached files:\n{listed}{changed}"

@@ -92,6 +92,8 @@ class Proposals:
             asker.require("editor")
         elif asker.kind == "staff" or not asker.id or apply_at:
             raise Forbidden("Only the customer can ask for that.")
+        if tidy := self.kinds[change.kind].tidy:
+            change = await self._database.read(tidy, change)
         return await self._step(
             lambda s: s.propose(asker, change, _reason(reason), conversation_id, apply_at)
         )

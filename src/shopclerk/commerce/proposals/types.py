@@ -187,6 +187,8 @@ class Kind:
     passed_on: Callable[[Connection, Proposal], None] = lambda connection, proposal: None  # to tell staff
     on_storefront: bool = False  # customers would see it, so a storefront elsewhere must have it first
     undoable: bool = False
+    # Puts what was typed into the catalog's own terms. It runs first, in a read of its own.
+    tidy: Callable[[Connection, ProposedChange], ProposedChange] | None = None
     # The lines whose record is no longer as the proposal found it.
     stale: Callable[[Connection, Proposal], Collection[ChangeLine]]
     # Raises `Refusal` if the resulting state breaks a limit. It is also given the other proposals that count.

@@ -13,7 +13,7 @@ from sqlalchemy import ColumnElement, Connection, delete, select, update
 from shopclerk.core.db import now, upsert
 from shopclerk.core.errors import Refusal
 from shopclerk.core.identity import Principal, Role, secret_hash
-from shopclerk.core.staff.tables import staff_members, staff_passes
+from shopclerk.core.staff.tables import staff_chats, staff_members, staff_passes
 from shopclerk.core.text import one_line
 
 LONGEST_NAME = 60
@@ -73,7 +73,8 @@ def update_member(connection: Connection, name: str, /, **values: Any) -> None:
 
 def remove_member(connection: Connection, name: str) -> None:
     update_member(connection, name, role=None, password_hash=None, signed_in_at=None)
-    connection.execute(delete(staff_passes).where(staff_passes.c.member == member_key(name)))
+    for table in (staff_passes, staff_chats):
+        connection.execute(delete(table).where(table.c.member == member_key(name)))
 
 
 def account_allows(connection: Connection, claimed: Principal) -> bool:

@@ -22,3 +22,11 @@ staff_passes = Table(
     Column("by_password", Boolean, nullable=False),
     Column("expires_at", Moment, nullable=False),
 )
+
+# The chats that a member has had in the portal. They go when the member does: a later namesake gets none.
+staff_chats = Table(
+    "staff_chats",
+    metadata,
+    Column("conversation_id", Text, ForeignKey("conversations.id", ondelete="CASCADE"), primary_key=True),
+    Column("member", ForeignKey(staff_members.c.key), nullable=False, index=True),
+)

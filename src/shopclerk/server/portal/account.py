@@ -31,8 +31,7 @@ async def set_password(ctx: Viewer) -> Response:
 
 @routes.post("/sign-out")
 async def sign_out(ctx: Viewer) -> Response:
-    await end_chat(ctx)
     await ctx.shop.staff.sign_out(ctx.secret)
     response = ctx.redirect("/portal/sign-in", N_("You have signed out."))
     ctx.set_cookie(response, SESSION_COOKIE, "", 0)
-    return response
+    return await end_chat(ctx, response)

@@ -23,6 +23,7 @@ from starlette.datastructures import URL
 from starlette.routing import Match
 
 from shopclerk.catalog.store.tables import LIVE, products
+from shopclerk.commerce.proposals import LISTING_FIELDS
 from shopclerk.core.cards import Card
 from shopclerk.core.errors import BadToken, Forbidden, Refusal, ShopclerkError
 from shopclerk.core.identity import GUEST, Principal, Role, secret_hash
@@ -34,8 +35,9 @@ from shopclerk.server.portal.submissions import RepeatedSubmission, Submission
 from shopclerk.shop import Shop
 
 SESSION_COOKIE, LANGUAGE_COOKIE, _FLASH_COOKIE = "shopclerk_session", "shopclerk_language", "shopclerk_flash"
-# The values that are words of ours, when a refusal names a role or a proposal's status.
-_ROLES_AND_STATUSES = {
+# The values that are words of ours, when a refusal names a role, a proposal's status or a listing's field.
+_OWN_WORDS = {
+    *LISTING_FIELDS.values(),
     *(N_("viewer"), N_("editor"), N_("approver")),
     *(N_("pending"), N_("scheduled"), N_("to upload"), N_("applying"), N_("applied"), N_("requested")),
     *(N_("undone"), N_("rejected"), N_("expired"), N_("stale"), N_("failed")),
@@ -117,7 +119,7 @@ class PortalContext:
         if not isinstance(error, Refusal):
             return replace(self, problem=known(str(error)))
         words = {
-            k: known(v) for k in ("role", "status") if (v := str(error.values.get(k))) in _ROLES_AND_STATUSES
+            k: known(v) for k in ("role", "status", "field") if (v := str(error.values.get(k))) in _OWN_WORDS
         }
         return replace(self, problem=self.translate(error.template, **error.values | words))
 

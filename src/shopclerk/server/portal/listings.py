@@ -79,6 +79,7 @@ async def show(ctx: Viewer, id: str, draft: ListingForm = "price") -> Response:
         proposed=await shop.proposals.by_ids(ctx.principal, {offer.id for offer in offers}),
         waiting=inbox.proposal_cards(ctx, own),
         boxes=boxes,
+        categories=(await shop.catalog.counts()).categories if draft == "edit" else (),
         fingerprints={field: _fingerprint(field, text) for field, text in boxes.items()},
         today=datetime.now(shop.settings.zone).date(),
     )

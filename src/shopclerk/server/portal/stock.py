@@ -37,6 +37,7 @@ async def index(ctx: Viewer, view: View = "out", page: PageNumber = 1) -> Respon
     return await ctx.render(
         "stock.html",
         picks=picks,
+        action=ctx.url(page=page if page > 1 else "", **{_PICK + id: "" for id in picks}),
         elsewhere=await shop.database.read(shop.listings.of_variants, elsewhere),
         card=StockCard(page=await shop.database.read(shop.changes.stock.within_limit, found[view])),
         counts=counts,

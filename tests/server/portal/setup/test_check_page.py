@@ -48,7 +48,7 @@ async def test_changes_are_listed_by_name_largest_first_and_kept_in_the_audit_tr
     listed = ["<i>Jacket</i> Is this a typing slip? $128.00 → $12.80", "Tent $900.00 → $1,100.00"]
     listed += ["Pot", "Mug 1 → Out of stock", "Lid –"]
     assert page.all("#differences li") == listed and page.all("#unpriced li") == ["Lid"]
-    assert len((await portal.get("/portal/audit")).all(".rows > li")) == 1
+    assert (await portal.get("/portal/audit")).all(".rows strong") == ["Product import", "Staff"]
 
     assert (await imported(portal, page)).all("#differences li") == listed
     await load(portal, sheet)  # which changes nothing, and so leaves no entry

@@ -14,6 +14,7 @@ from sqlalchemy import Connection
 from shopclerk.catalog.store import set_product
 from shopclerk.catalog.types import Listing
 from shopclerk.commerce.proposals.kinds.common import ChangeRules, check_each, reindex
+from shopclerk.commerce.proposals.kinds.spelling import respell
 from shopclerk.commerce.proposals.types import ChangeLine, DisplayRow, Kind, Proposal, ProposedChange
 from shopclerk.core.errors import Refusal
 from shopclerk.core.languages import vocabulary
@@ -40,7 +41,7 @@ class ListingRules(ChangeRules):
     def edit(self, edits: Iterable[tuple[Listing, Mapping[str, Any]]]) -> ProposedChange:
         """Each mapping has new values for `FIELDS` or for "spec:NAME", where "" removes the spec."""
         lines = [
-            _line(listing, field, _tidy(field, value))
+            _line(listing, _own_field(listing, field), _tidy(field, value))
             for listing, values in edits
             for field, value in values.items()
         ]
@@ -70,6 +71,7 @@ class ListingRules(ChangeRules):
                 title=title,
                 on_storefront=True,
                 undoable=True,
+                tidy=respell,
                 stale=lambda c, p: self._differing(c, p, "before"),
                 uploaded=lambda c, p: not self._differing(c, p, "after"),
                 check=self._check,
@@ -122,6 +124,12 @@ class ListingRules(ChangeRules):
         reindex(connection, proposal)
 
 
+def _own_field(listing: Listing, field: str) -> str:
+    """A spec that the listing has under the same name in another case is that spec."""
+    own = [f"spec:{name}" for name in listing.product.specs]
+    return field if field in own else next((one for one in own if one.casefold() == field.casefold()), field)
+
+
 def _line(listing: Listing, field: str, after: Any) -> ChangeLine:
     product = listing.product
     return ChangeLine(
@@ -154,7 +162,8 @@ def _tidy(field: str, value: Any) -> Any:
     if field not in LISTING_FIELDS and not is_spec:
         raise Refusal("{field} is not a field that can be proposed.", field=shorten(field, 40))
     if len(str(value)) > (limit := _LONGEST.get(field, _LONGEST_OTHER)):
-        raise Refusal("Keep {field} to {limit} characters.", field=field, limit=limit)
+        name = LISTING_FIELDS.get(field, field.removeprefix("spec:"))
+        raise Refusal("Keep {field} to {limit} characters.", field=name, limit=limit)
     if field == "tags":
         return list(dict.fromkeys(filter(None, map(one_line, value))))
     value = clean(value).strip() if field == "description" else one_line(value)

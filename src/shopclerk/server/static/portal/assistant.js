@@ -8,8 +8,11 @@ import { stored } from "../stored.js";
 import { useWords } from "../words.js";
 import { offerEditing } from "./editing.js";
 import { offerFiles } from "./files.js";
-import { own, placeCard } from "./prefix.js";
+import { placeCard, renewProposal } from "./cards.js";
+import { formatAnswers } from "./markdown.js";
+import { own } from "./prefix.js";
 
+const REFRESH_MS = 30000;
 const frame = document.querySelector("#chat");
 const { csrf, limit, placeholder, words } = frame.dataset;
 useWords(JSON.parse(words));
@@ -26,6 +29,7 @@ function credentials() {
 const conversation = {
   async request(path, options) {
     const { id, token } = await credentials();
+    this.id = id;
     this.unsent = stored("sessionStorage", id);
     return request(own(`/api/merchant/conversations/${id}${path}`), { ...options, token });
   },
@@ -41,7 +45,16 @@ function showPending({ pending }) {
 const ask = async (text) => (await ready, await attached(), chat.send(text));
 const press = async (tool, args) => (await ready, chat.press(tool, args));
 
-const log = new Log({ onAsk: ask, onPress: press, place: placeCard });
+class StaffLog extends Log {
+  entry(...given) {
+    const entry = super.entry(...given);
+    const apply = entry.apply.bind(entry);
+    entry.apply = (event, data) => (apply(event, data), event === "delta" && formatAnswers(entry.reply));
+    return entry;
+  }
+}
+
+const log = new StaffLog({ onAsk: ask, onPress: press, place: placeCard });
 const chat = new Chat(conversation, log, { page() {}, onStatus: showPending, onAnswer, onDone() {}, onEnded() {} });
 const box = composer({ placeholder, limit: Number(limit), onSend: ask });
 box.input.after(chat.stopButton);
@@ -54,11 +67,29 @@ function onAnswer(entry) {
 async function resend(clientId, text) {
   const query = new URLSearchParams({ client_id: clientId });
   await request(own(`/portal/chat/fork?${query}`), { method: "POST", headers: { "X-CSRF-Token": csrf } });
-  chat.forget();
-  log.reset();
-  await catchUp();
+  await redraw();
   box.input.focus();
   chat.send(text);
+}
+
+async function redraw() {
+  chat.forget();
+  log.reset(welcome);
+  await catchUp();
+}
+
+// Another tab, or a colleague, may have decided on a proposal. Another tab may also have opened another chat.
+async function refresh() {
+  await ready;
+  if (document.hidden) return;
+  const drawn = conversation.id;
+  const history = await conversation.request("").then((response) => response.json(), () => null);
+  if (!history) return; // the next message will say what is wrong
+  if (conversation.id !== drawn) return redraw();
+  showPending(history.status);
+  for (const { event, data } of history.entries.flatMap((entry) => entry.events)) {
+    if (event === "card") renewProposal(log.list, data);
+  }
 }
 
 async function catchUp() {
@@ -79,3 +110,6 @@ log.reset(welcome);
 frame.append(log.element, box.element);
 if (matchMedia("(hover: hover)").matches) box.input.focus();
 const ready = catchUp();
+addEventListener("focus", refresh);
+document.addEventListener("visibilitychange", () => document.hasFocus() || refresh());
+setInterval(() => log.list.querySelector(".proposal .badge.pending") && refresh(), REFRESH_MS);

@@ -1,0 +1,16 @@
+"""The chats that each member of staff has had in the portal."""
+
+import sqlalchemy as sa
+from alembic import op
+
+revision = "0039"
+down_revision = "0038"
+
+
+def upgrade() -> None:
+    conversation = sa.ForeignKey("conversations.id", ondelete="CASCADE")
+    op.create_table(
+        "staff_chats",
+        sa.Column("conversation_id", sa.Text, conversation, primary_key=True),
+        sa.Column("member", sa.Text, sa.ForeignKey("staff.key"), nullable=False, index=True),
+    )
