@@ -170,6 +170,7 @@ async def test_an_answer_has_headings_and_tables_and_a_card_follows_a_decision_m
         await expect(page.locator(".proposal header .badge")).to_have_text("Rejected")
 
 
+@pytest.mark.long
 async def test_ticks_and_typed_text_outlast_a_change_of_tab_and_an_expired_sign_in(chromium, site):
     shop, url, _ = site
     async with signed_in(chromium, site, DESKTOP) as page:

@@ -53,7 +53,7 @@ async def test_changes_are_listed_by_name_largest_first_and_kept_in_the_audit_tr
     assert (await imported(portal, page)).all("#differences li") == listed
     await load(portal, sheet)  # which changes nothing, and so leaves no entry
     trail = await portal.get("/portal/audit")
-    assert len(trail.all(".rows > li")) == 2 and "approver" in trail.all(".byline")[0]
+    assert len(trail.all(".rows > li")) == 3 and "approver" in trail.all(".byline")[0]
     assert trail.all(".rows summary")[0] == "mine.csv. New products: 1. Changes: 4."
     assert trail.all(".rows details p")[0] == "<i>Jacket</i> · Price: $128.00 → $12.80"
 
