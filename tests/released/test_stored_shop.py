@@ -22,6 +22,7 @@ from tests.server.portal.client import Seen, bearer
 # The columns that a migration rewrites or drops on purpose, by table. A test must show
 # where each value went.
 REWRITTEN = {"alembic_version": {"version_num"}, "sales_state": {"basis", "importing"}}
+REWRITTEN["proposals"] = {"change"}  # test_stored_proposals.py
 
 
 @pytest.fixture

@@ -101,6 +101,7 @@ def playing(plays, foreign):
 
 
 def every_table_but(shop, names):
+    names = {*names, "proposal_lines", "left_out_lines"} if "proposals" in names else names
     with shop.database.reading() as connection:
         tables = [table for name, table in metadata.tables.items() if name not in names]
         return {table.name: connection.execute(select(table)).all() for table in tables}

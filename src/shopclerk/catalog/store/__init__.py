@@ -16,11 +16,13 @@ from .edits import (
     Promotion,
     SalesKeep,
     add_promotions,
+    add_stock,
     list_prices_at,
     log_started_or_ended,
     remove_promotions,
-    set_product,
+    set_products,
     set_variant,
+    set_variants,
     unfinished_promotions,
 )
 from .listings import LISTING_PROBLEMS, ListingFilter, ListingProblem, Listings

@@ -1,12 +1,14 @@
 """Writes approved changes to live listings and their promotions, in the caller's transaction."""
 
-from collections.abc import Iterable
-from dataclasses import asdict, dataclass
+import json
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
 from datetime import datetime
 from decimal import Decimal
 from typing import Any, Literal
 
-from sqlalchemy import Connection, case, delete, select, update
+from sqlalchemy import Connection, bindparam, case, delete, select, update
 
 from shopclerk.catalog.store.changes import record_edit
 from shopclerk.catalog.store.tables import (
@@ -19,29 +21,56 @@ from shopclerk.catalog.store.tables import (
     variants,
 )
 from shopclerk.catalog.types import changed_specs
-from shopclerk.core.db import now
+from shopclerk.core.db import InJsonList, now
+
+_THIS_PRODUCT = (products.c.id == bindparam("product")) & LIVE
+_THIS_VARIANT = (
+    variants.c.product_id == bindparam("product"),
+    variants.c.edition == select(products.c.edition).where(_THIS_PRODUCT).scalar_subquery(),
+    variants.c.id == bindparam("variant"),
+)
 
 
 def set_variant(connection: Connection, product_id: str, variant_id: str, **values: Any) -> None:
-    edition = select(products.c.edition).where(products.c.id == product_id, LIVE).scalar_subquery()
-    this = variants.c.product_id == product_id, variants.c.edition == edition, variants.c.id == variant_id
-    connection.execute(update(variants).where(*this).values(values))
-    if "price" in values:
-        entry = {"variant_id": variant_id, "at": now(), "price": values["price"], "edition": EDITION}
-        connection.execute(price_history.insert().values(entry))
+    for column, value in values.items():
+        set_variants(connection, column, [(product_id, variant_id, value)])
 
 
-def set_product(connection: Connection, product_id: str, field: str, value: Any) -> None:
-    """`field` is a column, "tags", or "spec:NAME", for which None removes the spec."""
-    this = (products.c.id == product_id) & LIVE
-    if field == "tags" or field.startswith("spec:"):
-        details = connection.execute(select(products.c.details).where(this)).scalar_one()
-        if field == "tags":
-            details["tags"] = value
-        else:
-            details["specs"] = changed_specs(details["specs"], {field.removeprefix("spec:"): value})
-        field, value = "details", details
-    connection.execute(update(products).where(this).values({field: value}))
+def set_variants(connection: Connection, column: str, values: Iterable[tuple[str, str, Any]]) -> None:
+    """Each value follows the ids of its product and its variant."""
+    if not (rows := [{"product": product, "variant": id, "new": new} for product, id, new in values]):
+        return
+    connection.execute(update(variants).where(*_THIS_VARIANT).values({column: bindparam("new")}), rows)
+    if column == "price":
+        history = [{"variant_id": row["variant"], "price": row["new"]} for row in rows]
+        connection.execute(price_history.insert().values(at=now(), edition=EDITION), history)
+
+
+def add_stock(connection: Connection, units: Iterable[tuple[str, str, int]]) -> None:
+    """Stock that isn't counted stays so."""
+    more = update(variants).where(*_THIS_VARIANT).values(stock=variants.c.stock + bindparam("units"))
+    connection.execute(more, [{"product": product, "variant": id, "units": n} for product, id, n in units])
+
+
+def set_products(connection: Connection, values: Sequence[tuple[str, str, Any]]) -> None:
+    """Each is a product's id, a field and its value. A product that is gone is passed over.
+
+    The field is a column, "tags", or "spec:NAME", for which None removes the spec.
+    """
+    ids = json.dumps([id for id, field, _ in values if field not in products.c])
+    stored = select(*products.c["id", "details"]).where(InJsonList(products.c.id, ids), LIVE)
+    details = {row.id: row.details for row in connection.execute(stored)}
+    columns: defaultdict[str, dict[str, Any]] = defaultdict(dict, details=details)
+    for id, field, value in values:
+        if field in products.c:
+            columns[field][id] = value
+        elif id in details and field == "tags":
+            details[id]["tags"] = value
+        elif id in details:
+            details[id]["specs"] = changed_specs(details[id]["specs"], {field.removeprefix("spec:"): value})
+    for column, by_id in columns.items():
+        if rows := [{"product": id, "new": new} for id, new in by_id.items()]:
+            connection.execute(update(products).where(_THIS_PRODUCT).values({column: bindparam("new")}), rows)
 
 
 def list_prices_at(
@@ -96,7 +125,7 @@ def unfinished_promotions(connection: Connection, variant_ids: Iterable[str]) ->
 
 
 def add_promotions(connection: Connection, new: Iterable[Promotion]) -> None:
-    connection.execute(promotions.insert(), [asdict(one) | {"reindex_at": one.starts_at} for one in new])
+    connection.execute(promotions.insert(), [vars(one) | {"reindex_at": one.starts_at} for one in new])
 
 
 def remove_promotions(connection: Connection, id: str) -> None:

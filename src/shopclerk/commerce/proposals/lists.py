@@ -10,6 +10,7 @@ from datetime import datetime
 
 from shopclerk.catalog.types import Listing, Variant
 from shopclerk.commerce.proposals.kinds.common import LimitBreach, ListedVariant
+from shopclerk.commerce.proposals.rows import digest_of
 from shopclerk.commerce.proposals.service import Proposals
 from shopclerk.commerce.proposals.types import LeftOut, Proposal, ProposedChange
 from shopclerk.core.errors import Refusal
@@ -81,15 +82,22 @@ async def propose_list(
     asker.require("editor")
     drafts, left_out = await asyncio.to_thread(_draft_each, items, draft)
     total = len(items.entries) + len(items.left_out)
-    unchanged, proposal = total - len(drafts) - len(left_out), None
-    while drafts and not proposal:
+    unchanged, digest = total - len(drafts) - len(left_out), ""
+    while drafts:
         first = drafts[0][1]
         terms = {"list": dict(items.source), "rows": total, "refused": len(left_out), "unchanged": unchanged}
         lines = tuple(line for _, change in drafts for line in change.lines)
         whole = ProposedChange(first.kind, lines, first.terms | terms)
+        digest = digest or digest_of(whole, apply_at)  # the same request, whatever the limits leave of it
         try:
             proposal = await proposals.propose(
-                asker, whole, reason, conversation_id=conversation_id, apply_at=apply_at
+                asker,
+                whole,
+                reason,
+                conversation_id=conversation_id,
+                apply_at=apply_at,
+                left_out=_by_row(left_out),
+                digest=digest,
             )
         except LimitBreach as breach:
             judged = [(entry, change, breach.by_key.get(change.lines[0].key)) for entry, change in drafts]
@@ -97,7 +105,14 @@ async def propose_list(
             drafts = [(entry, change) for entry, change, why in judged if not why]
             if len(drafts) == len(judged):
                 raise
-    return ListOutcome(proposal, total, unchanged, sorted(left_out, key=lambda one: one.row or 0))
+        else:
+            stored = await proposals.left_out(asker, proposal.id) if proposal.terms["refused"] else []
+            return ListOutcome(proposal, total, unchanged, stored)
+    return ListOutcome(None, total, unchanged, _by_row(left_out))
+
+
+def _by_row(left_out: Sequence[LeftOut]) -> list[LeftOut]:
+    return sorted(left_out, key=lambda one: one.row or 0)
 
 
 def _draft_each(

@@ -10,7 +10,14 @@ from typing import Any, NoReturn, TypeVar
 
 from sqlalchemy import ColumnElement, Connection, false, func, select, update
 
-from shopclerk.commerce.proposals.rows import owner_key, read_proposals
+from shopclerk.commerce.proposals.precheck import LONG, Precheck
+from shopclerk.commerce.proposals.rows import (
+    digest_of,
+    owner_key,
+    read_left_out,
+    read_proposals,
+    read_targets,
+)
 from shopclerk.commerce.proposals.steps import (
     MISSED,
     OutcomeUnknown,
@@ -26,6 +33,7 @@ from shopclerk.commerce.proposals.types import (
     OPEN_STATUSES,
     AuditEntry,
     Kind,
+    LeftOut,
     Proposal,
     ProposalReview,
     ProposalStatus,
@@ -86,26 +94,50 @@ class Proposals:
         *,
         conversation_id: str = "",
         apply_at: datetime | None = None,
+        left_out: Sequence[LeftOut] = (),
+        digest: str = "",
     ) -> Proposal:
-        """Stores it, if it is within the limits. Nothing else changes."""
+        """Stores it, if it is within the limits. Nothing else changes.
+
+        If the asker has one waiting with the same `digest`, by default that of the change, it returns that.
+        """
         if self.kinds[change.kind].decider == "staff":
             asker.require("editor")
         elif asker.kind == "staff" or not asker.id or apply_at:
             raise Forbidden("Only the customer can ask for that.")
         if tidy := self.kinds[change.kind].tidy:
             change = await self._database.read(tidy, change)
-        return await self._step(
-            lambda s: s.propose(asker, change, _reason(reason), conversation_id, apply_at)
-        )
+        digest, ahead = digest or digest_of(change, apply_at), None
+
+        def draft(steps: ProposalSteps) -> Proposal:
+            return steps.draft(asker, change, _reason(reason), conversation_id, apply_at)
+
+        if self._is_checked_ahead(change):
+            await self.catch_up()
+            ahead = await self._look(lambda steps: steps.precheck_draft(draft(steps), digest))
+        return await self._step(lambda steps: steps.propose(draft(steps), digest, left_out, ahead))
 
     async def undo(
         self, asker: Principal, id: str, reason: str = "", *, conversation_id: str = ""
     ) -> Proposal:
         """Proposes the opposite of an applied proposal."""
         asker.require("editor")
-        return await self._step(
-            lambda s: s.undo(asker, _one(s.connection, asker, id), _reason(reason), conversation_id)
-        )
+
+        def draft(steps: ProposalSteps) -> Proposal:
+            done = _one(steps.connection, asker, id)
+            return steps.draft_undo(asker, done, _reason(reason), conversation_id)
+
+        def precheck(steps: ProposalSteps) -> Precheck | None:
+            undo = draft(steps)
+            return steps.precheck_draft(undo, "") if self._is_checked_ahead(undo.change) else None
+
+        def propose(steps: ProposalSteps) -> Proposal:
+            stands = ahead and ahead.stands(steps.connection)
+            return steps.propose(ahead.proposal if ahead and stands else draft(steps), "", ahead=ahead)
+
+        await self.catch_up()
+        ahead = await self._look(precheck)
+        return await self._step(propose)
 
     async def approve(
         self,
@@ -127,12 +159,21 @@ class Proposals:
                 by.require("approver")
             return proposal
 
+        def precheck(steps: ProposalSteps) -> Precheck | None:
+            return steps.precheck_approval(steps.as_decided(theirs(steps.connection), lines, when))
+
+        def approve(steps: ProposalSteps) -> Proposal:
+            if ahead and ahead.stands(steps.connection):
+                return steps.go_ahead(by, ahead.proposal, ahead)
+            return steps.approve(by, theirs(steps.connection), lines, when, below_floor)
+
+        when, ahead = at if by.kind == "staff" else None, None
         if (proposal := await self._database.read(theirs)).status == "pending":
             await self._refresh(proposal)
-        when = at if by.kind == "staff" else None
-        proposal = await self._step(
-            lambda steps: steps.approve(by, theirs(steps.connection), lines, when, below_floor)
-        )
+            if self._is_checked_ahead(proposal.change):
+                await self.catch_up()
+                ahead = await self._look(precheck)
+        proposal = await self._step(approve)
         if proposal.status == "applying":
             await self._send(proposal, wait=_SENDING_SECONDS)
             [proposal] = await self._database.read(read_proposals, proposals.c.id == id)
@@ -165,8 +206,12 @@ class Proposals:
         return await self._step(ProposalSteps.match_uploads)
 
     async def catch_up(self) -> None:
-        if await self._database.read(read_proposals, due(self.kinds), limit=1):
-            await self._step(lambda steps: None)
+        found = await self._database.read(read_proposals, due(self.kinds))
+        for proposal in sorted(found, key=lambda one: one.apply_at or one.expires_at):
+            if proposal.status == "pending" or not (ahead := await self._precheck_start(proposal)):
+                await self._step(lambda steps: None)
+                return
+            await self._database.write(lambda c, its: self.steps(c).start(its.proposal.id, its), ahead)
 
     async def reconcile(self, *, force: bool = False) -> None:
         """Sends the platform what is due: scheduled changes, and writes of unknown outcome.
@@ -176,13 +221,18 @@ class Proposals:
         for proposal in reversed(await self._database.read(read_proposals, on_time())):
             with suppress(Unavailable):
                 await self._refresh(proposal)
-                await self._step(partial(ProposalSteps.start, id=proposal.id))
+                ahead = await self._precheck_start(proposal)
+                await self._step(partial(ProposalSteps.start, id=proposal.id, ahead=ahead))
         for proposal in await self._database.read(_unsettled, only_due=not force):
             await self._send(proposal, wait=_SENDING_SECONDS if force else 0)
 
     async def review(self, viewer: Principal, id: str) -> ProposalReview:
         await self.catch_up()
         return await self._database.read(lambda c: self._reviews(c, viewer, [_one(c, viewer, id)])[0])
+
+    async def left_out(self, viewer: Principal, id: str) -> list[LeftOut]:
+        """The items of its list that are not in it."""
+        return await self._database.read(lambda c: read_left_out(c, _one(c, viewer, id).id))
 
     async def find(
         self,
@@ -197,6 +247,7 @@ class Proposals:
         """How many there are, and a page of them, newest first.
 
         `missed` keeps only those that were approved and then not made, and that nobody has dismissed.
+        A long one is not compared with the live catalog here: `review` does that.
         """
         where = [_visible_to(viewer), *([proposals.c.status.in_(statuses)] if statuses else [])]
         where += [proposals.c.conversation_id == conversation_id] if conversation_id else []
@@ -205,7 +256,7 @@ class Proposals:
         def page(connection: Connection) -> tuple[int, list[ProposalReview]]:
             total = connection.execute(select(func.count()).select_from(proposals).where(*where)).scalar_one()
             found = read_proposals(connection, *where, limit=limit, offset=offset)
-            return total, self._reviews(connection, viewer, found)
+            return total, self._reviews(connection, viewer, found, brief=True)
 
         await self.catch_up()
         return await self._database.read(page)
@@ -235,6 +286,20 @@ class Proposals:
         """For the caller's transaction. They run one at a time, so each is judged against all before it."""
         advisory_lock(connection, "proposals")
         return ProposalSteps(connection, self.kinds, self._settings, self._tell_staff)
+
+    def _is_checked_ahead(self, change: ProposedChange) -> bool:
+        return self.kinds[change.kind].by_line and len(change.lines) > LONG
+
+    async def _precheck_start(self, scheduled: Proposal) -> Precheck | None:
+        if not self._is_checked_ahead(scheduled.change):
+            return None
+        return await self._look(lambda steps: steps.precheck_approval(scheduled))
+
+    async def _look(self, step: Callable[[ProposalSteps], T]) -> T:
+        """For a step that only reads, and so takes no lock."""
+        return await self._database.read(
+            lambda connection: step(ProposalSteps(connection, self.kinds, self._settings, self._tell_staff))
+        )
 
     async def _refresh(self, proposal: Proposal) -> None:
         if remote := self.kinds[proposal.kind].remote_for(proposal):
@@ -266,22 +331,24 @@ class Proposals:
         return outcome
 
     def _reviews(
-        self, connection: Connection, viewer: Principal, found: Sequence[Proposal]
+        self, connection: Connection, viewer: Principal, found: Sequence[Proposal], *, brief: bool = False
     ) -> list[ProposalReview]:
         open_ones = _visible_to(viewer), proposals.c.status.in_(OPEN_STATUSES)
-        others = read_proposals(connection, *open_ones) if any(one.is_open for one in found) else []
-        targets = {other.id: other.targets for other in others}
+        targets = read_targets(connection, *open_ones) if any(one.is_open for one in found) else {}
 
         def review(proposal: Proposal) -> ProposalReview:
             if not proposal.is_open or proposal.status == "applying":
                 return ProposalReview(proposal)
             kind, own = self.kinds[proposal.kind], proposal.targets
+            conflicts = tuple(id for id, theirs in targets.items() if id != proposal.id and theirs & own)
+            if brief and len(own) > LONG:
+                return ProposalReview(proposal, conflicts=conflicts)
             stale = {(line.key, line.field) for line in kind.stale(connection, proposal)}
             numbered = zip(proposal.numbers, proposal.lines, strict=True)
             return ProposalReview(
                 proposal,
                 tuple(number for number, line in numbered if (line.key, line.field) in stale),
-                tuple(id for id, theirs in targets.items() if id != proposal.id and theirs & own),
+                conflicts,
                 kind.live_facts(connection, proposal),
                 kind.below_floor(connection, proposal) if proposal.undoes else None,
             )

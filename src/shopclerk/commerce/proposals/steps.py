@@ -5,7 +5,7 @@ Only `_carry_out` and `_apply` change the business, and only a person's decision
 
 import logging
 import secrets
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 from typing import Any
@@ -13,12 +13,14 @@ from typing import Any
 from sqlalchemy import ColumnElement, Connection, delete, select
 
 from shopclerk.commerce.proposals import rows
+from shopclerk.commerce.proposals.precheck import Precheck
 from shopclerk.commerce.proposals.rows import actor_name, move_proposal, owner_key, read_proposals
 from shopclerk.commerce.proposals.tables import audit, intents, proposals
 from shopclerk.commerce.proposals.types import (
     APPROVED,
     OPEN_STATUSES,
     Kind,
+    LeftOut,
     Proposal,
     ProposalStatus,
     ProposedChange,
@@ -77,7 +79,7 @@ class ProposalSteps:
     settings: Settings
     tell_staff: TellStaff
 
-    def propose(
+    def draft(
         self,
         asker: Principal,
         change: ProposedChange,
@@ -86,21 +88,14 @@ class ProposalSteps:
         apply_at: datetime | None,
         undoes: str | None = None,
     ) -> Proposal:
+        """Nothing is read or stored yet."""
         kind = self.kinds[change.kind]
         _check_time(apply_at)
         if not change.lines:
             raise Refusal("That would change nothing.")
         if len({(line.key, line.field) for line in change.lines}) < len(change.lines):
             raise Refusal("The same item is in the proposal twice.")
-        asked = (
-            proposals.c.owner == owner_key(asker),
-            proposals.c.status == "pending",
-            proposals.c.kind == kind.name,
-        )
-        for earlier in read_proposals(self.connection, *asked):
-            if (earlier.change, earlier.apply_at, earlier.undoes) == (change, apply_at, undoes):
-                return earlier  # asked twice, or sent again after a broken stream
-        proposal = Proposal(
+        return Proposal(
             id=secrets.token_hex(4),
             change=change,
             asker=asker,
@@ -114,23 +109,63 @@ class ProposalSteps:
             expires_at=now() + (_CUSTOMERS_TIME if kind.decider == "customer" else self._staffs_time),
             updated_at=now(),
         )
-        self._verify(proposal, counting=OPEN_STATUSES)
-        rows.add(self.connection, proposal)
-        return proposal
 
-    def undo(self, asker: Principal, done: Proposal, reason: str, conversation_id: str) -> Proposal:
+    def propose(
+        self, draft: Proposal, digest: str, left_out: Sequence[LeftOut] = (), ahead: Precheck | None = None
+    ) -> Proposal:
+        if earlier := self._asked_before(draft, digest):
+            return earlier
+        if not (ahead and ahead.stands(self.connection)):
+            self._verify(draft, counting=OPEN_STATUSES)
+        rows.add(self.connection, draft, digest, left_out)
+        return draft
+
+    def precheck_draft(self, draft: Proposal, digest: str) -> Precheck | None:
+        """For `propose`. It only reads."""
+        if self._asked_before(draft, digest):
+            return None
+        self._verify(draft, counting=OPEN_STATUSES)
+        return Precheck.passed(self.connection, draft)
+
+    def precheck_approval(self, decided: Proposal) -> Precheck | None:
+        """For `go_ahead` or `start`. Whatever is amiss is found again under the lock. It only reads."""
+        try:
+            self._verify(decided)
+        except Refusal:
+            return None
+        kind = self.kinds[decided.kind]
+        if decided.undoes and kind.below_floor(self.connection, decided):
+            return None
+        intent = remote.intend(self.connection, decided) if (remote := kind.remote_for(decided)) else None
+        return replace(Precheck.passed(self.connection, decided), facts=self._facts(decided), intent=intent)
+
+    def _asked_before(self, draft: Proposal, digest: str) -> Proposal | None:
+        """Asked twice, or sent again after a broken stream. An undo is the same whoever asks."""
+        if draft.undoes:
+            same = (proposals.c.undoes == draft.undoes) & proposals.c.status.in_(OPEN_STATUSES)
+        else:
+            own = (proposals.c.owner == owner_key(draft.asker)) & (proposals.c.status == "pending")
+            same = own & (proposals.c.digest == digest)
+        return next(iter(read_proposals(self.connection, same)), None)
+
+    def draft_undo(self, asker: Principal, done: Proposal, reason: str, conversation_id: str) -> Proposal:
         if done.status != "applied" or done.undoes or not self.kinds[done.kind].undoable:
             raise Refusal(
                 "Only an applied change can be undone, and only once.", hint="A waiting one can be rejected."
             )
-        waiting = read_proposals(
-            self.connection, proposals.c.undoes == done.id, proposals.c.status.in_(OPEN_STATUSES)
-        )
-        return (
-            waiting[0]
-            if waiting
-            else self.propose(asker, done.inverse(), reason, conversation_id, None, done.id)
-        )
+        return self.draft(asker, done.inverse(), reason, conversation_id, None, done.id)
+
+    def as_decided(self, proposal: Proposal, lines: Collection[int] | None, at: datetime | None) -> Proposal:
+        """As it would be if those lines were approved for that time."""
+        _expect(proposal, "pending")
+        _check_time(at)
+        if lines is not None and (not lines or not set(lines) <= set(proposal.numbers)):
+            raise Refusal("Choose at least one line, from 1 to {count}.", count=len(proposal.numbers))
+        kind, approved = self.kinds[proposal.kind], tuple(sorted(set(lines or proposal.numbers)))
+        if (proposal.undoes or kind.decider == "customer") and approved != proposal.numbers:
+            raise Refusal("This proposal can only be approved whole.")
+        at = at or proposal.apply_at
+        return replace(proposal, approved=approved, apply_at=at)
 
     def approve(
         self,
@@ -140,18 +175,9 @@ class ProposalSteps:
         at: datetime | None,
         below_floor: bool,
     ) -> Proposal:
-        _expect(proposal, "pending")
-        _check_time(at)
-        if lines is not None and (not lines or not set(lines) <= set(proposal.numbers)):
-            raise Refusal("Choose at least one line, from 1 to {count}.", count=len(proposal.numbers))
-        kind = self.kinds[proposal.kind]
+        decided, kind = self.as_decided(proposal, lines, at), self.kinds[proposal.kind]
         if len(kind.stale(self.connection, proposal)) == len(proposal.lines):
             return move_proposal(self.connection, proposal, "stale", by, status="stale")
-        approved = tuple(sorted(set(lines or proposal.numbers)))
-        if (proposal.undoes or kind.decider == "customer") and approved != proposal.numbers:
-            raise Refusal("This proposal can only be approved whole.")
-        at = at or proposal.apply_at
-        decided = replace(proposal, approved=approved, apply_at=at)
         self._verify(decided)
         if proposal.undoes and (shortfall := kind.below_floor(self.connection, decided)):
             if not below_floor:
@@ -164,13 +190,23 @@ class ProposalSteps:
             return move_proposal(
                 self.connection, proposal, "confirmed", by, waits_for="staff", expires_at=expires_at
             )
-        action = "approved" if proposal.waits_for == "staff" else "confirmed"
+        return self.go_ahead(by, decided)
+
+    def go_ahead(self, by: Principal, decided: Proposal, ahead: Precheck | None = None) -> Proposal:
+        """The rest of `approve`, for what has passed its checks. `ahead` must still stand."""
+        action, at = "approved" if decided.waits_for == "staff" else "confirmed", decided.apply_at
         proposal = move_proposal(
-            self.connection, proposal, action, by, approved=approved, decider=actor_name(by), apply_at=at
+            self.connection,
+            decided,
+            action,
+            by,
+            approved=decided.approved,
+            decider=actor_name(by),
+            apply_at=at,
         )
         if at and at > now():
             return move_proposal(self.connection, proposal, "scheduled", by, status="scheduled")
-        return self._carry_out(proposal, by)
+        return self._carry_out(proposal, by, ahead)
 
     def reject(self, by: Principal, proposal: Proposal, reason: str) -> Proposal:
         if proposal.status == "applying" and not self.kinds[proposal.kind].remote:
@@ -216,14 +252,16 @@ class ProposalSteps:
             else:
                 self.start(proposal.id)
 
-    def start(self, id: str) -> None:
+    def start(self, id: str, ahead: Precheck | None = None) -> None:
         """Carries out a scheduled proposal whose time has come."""
+        ahead = ahead if ahead and ahead.stands(self.connection) else None
         for proposal in read_proposals(self.connection, proposals.c.id == id, on_time()):
             try:
                 with self.connection.begin_nested():
-                    self._verify(proposal)
-                    self._require_waiver(proposal)
-                    self._carry_out(proposal, None)
+                    if not ahead:
+                        self._verify(proposal)
+                        self._require_waiver(proposal)
+                    self._carry_out(proposal, None, ahead)
             except OutcomeUnknown:  # its turn comes when the other's outcome is known
                 pass
             except Refusal as refusal:
@@ -267,7 +305,11 @@ class ProposalSteps:
         # No limit stops an undo, so once one is approved the others must allow for it.
         changes = (proposals.c.status.in_(counting) | recent) & proposals.c.undoes.is_(None)
         undos = proposals.c.status.in_(APPROVED) & proposals.c.undoes.is_not(None)
-        others = read_proposals(self.connection, changes | undos, related, proposals.c.id != proposal.id)
+        where = changes | undos, related, proposals.c.id != proposal.id
+        if kind.by_line:
+            others = rows.read_overlaps(self.connection, {line.key for line in proposal.lines}, *where)
+        else:
+            others = read_proposals(self.connection, *where)
         kind.check(self.connection, proposal, others)
 
     def _require_waiver(self, proposal: Proposal) -> None:
@@ -283,13 +325,14 @@ class ProposalSteps:
         live = self.kinds[proposal.kind].live_facts(self.connection, proposal)
         return {key: dict(facts) for key, facts in live.items()}
 
-    def _carry_out(self, proposal: Proposal, by: Principal | None) -> Proposal:
-        facts = self._facts(proposal)
+    def _carry_out(self, proposal: Proposal, by: Principal | None, ahead: Precheck | None = None) -> Proposal:
+        facts = ahead.facts if ahead else self._facts(proposal)
         if remote := self.kinds[proposal.kind].remote_for(proposal):
-            for other in read_proposals(self.connection, proposals.c.status == "applying"):
-                if other.targets & proposal.targets:
+            for targets in rows.read_targets(self.connection, proposals.c.status == "applying").values():
+                if targets & proposal.targets:
                     raise OutcomeUnknown("An earlier change to this is still being made. Try again shortly.")
-            intent = {"id": proposal.id, "intent": remote.intend(self.connection, proposal), "notes": {}}
+            values = ahead.intent if ahead else remote.intend(self.connection, proposal)
+            intent = {"id": proposal.id, "intent": values, "notes": {}}
             self.connection.execute(intents.insert(), intent | {"attempts": 0, "due_at": now()})
             return move_proposal(
                 self.connection, proposal, "applying", by, status="applying", applied_facts=facts

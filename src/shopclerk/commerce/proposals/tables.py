@@ -7,7 +7,8 @@ proposals = Table(
     metadata,
     Column("id", Text, primary_key=True),
     Column("kind", Text, nullable=False),
-    Column("change", JSON, nullable=False),  # never updated: what was shown is what is applied
+    Column("terms", JSON, nullable=False),
+    Column("digest", Text, nullable=False, server_default=""),  # of what was asked, to know it if asked again
     Column("asker", JSON, nullable=False),
     Column("owner", Text, nullable=False, index=True),
     Column("conversation_id", Text, nullable=False, index=True),
@@ -24,6 +25,30 @@ proposals = Table(
     Column("expires_at", Moment, nullable=False),
     Column("updated_at", Moment, nullable=False),
     Index(None, "status", "updated_at"),
+)
+
+# Never updated, and nor are a proposal's terms: what was shown is what is applied.
+proposal_lines = Table(
+    "proposal_lines",
+    metadata,
+    Column("proposal_id", Text, ForeignKey("proposals.id", ondelete="CASCADE"), primary_key=True),
+    Column("number", Integer, primary_key=True, autoincrement=False),
+    Column("key", Text, nullable=False, index=True),
+    Column("field", Text, nullable=False),
+    Column("title", Text, nullable=False),
+    Column("label", Text, nullable=False),
+    Column("before", JSON, nullable=False),
+    Column("after", JSON, nullable=False),
+    Column("facts", JSON, nullable=False),
+)
+
+# The items of a list that are not in its proposal, each with the reason.
+left_out_lines = Table(
+    "left_out_lines",
+    metadata,
+    Column("proposal_id", Text, ForeignKey("proposals.id", ondelete="CASCADE"), primary_key=True),
+    Column("number", Integer, primary_key=True, autoincrement=False),
+    Column("item", JSON, nullable=False),
 )
 
 # What an approved proposal is to write to a platform, for as long as the outcome isn't known.

@@ -126,7 +126,8 @@ class Proposal:
 
     @property
     def lines(self) -> list[ChangeLine]:
-        return [self.change.lines[number - 1] for number in self.numbers]
+        every = self.change.lines
+        return [every[number - 1] for number in self.approved] if self.approved else list(every)
 
     @property
     def targets(self) -> set[tuple[str, str]]:
@@ -189,6 +190,9 @@ class Kind:
     undoable: bool = False
     # Puts what was typed into the catalog's own terms. It runs first, in a read of its own.
     tidy: Callable[[Connection, ProposedChange], ProposedChange] | None = None
+    # Each line has facts["product"], and is judged by that product and by others' lines with its key.
+    # `check` is then given only those lines, and a long proposal is checked before the write lock is taken.
+    by_line: bool = False
     # The lines whose record is no longer as the proposal found it.
     stale: Callable[[Connection, Proposal], Collection[ChangeLine]]
     # Raises `Refusal` if the resulting state breaks a limit. It is also given the other proposals that count.

@@ -7,8 +7,8 @@ from sqlalchemy import ColumnElement, Connection, delete, false, literal, or_, s
 
 from shopclerk.chat.hooks import DataHook, DataSubject, GuestChats, guest_chat_ids
 from shopclerk.chat.tables import conversations
-from shopclerk.commerce.proposals import owner_key
-from shopclerk.commerce.proposals.tables import intents, proposals
+from shopclerk.commerce.proposals import owner_key, read_proposals
+from shopclerk.commerce.proposals.tables import intents, left_out_lines, proposal_lines, proposals
 from shopclerk.commerce.requests.notices import JOBS
 from shopclerk.commerce.requests.rows import expire_photos, export_photos
 from shopclerk.commerce.requests.tables import request_photos, requests, ticket_messages, tickets
@@ -23,7 +23,16 @@ from shopclerk.core.settings import Settings
 class RequestsHook(DataHook):
     """A customer's proposals are their requests. Those of staff are the shop's records, and stay."""
 
-    tables = (proposals, intents, requests, request_photos, tickets, ticket_messages)
+    tables = (
+        proposals,
+        proposal_lines,
+        left_out_lines,
+        intents,
+        requests,
+        request_photos,
+        tickets,
+        ticket_messages,
+    )
     owner_columns = (proposals.c.owner, literal("customer:") + requests.c.customer_id)
     email_columns = (requests.c.contact,)
 
@@ -67,14 +76,16 @@ def erase_requests(connection: Connection, *people: Principal) -> None:
 
 def export_requests(connection: Connection, *people: Principal) -> list[dict[str, Any]]:
     """Their requests as JSON, oldest first."""
+    theirs = or_(false(), *map(_theirs, people))
+    changes = {proposal.id: proposal.change for proposal in read_proposals(connection, theirs)}
     query = (
-        select(*proposals.c["id", "kind", "status", "change", "created_at"], requests.c.contact)
+        select(*proposals.c["id", "kind", "status", "created_at"], requests.c.contact)
         .select_from(proposals.outerjoin(requests))
-        .where(or_(false(), *map(_theirs, people)))
+        .where(theirs)
         .order_by(proposals.c.created_at)
     )
     return [
-        to_json({**row, "ticket": _ticket(connection, row["id"])})
+        to_json({**row, "change": changes[row["id"]], "ticket": _ticket(connection, row["id"])})
         | {"photos": export_photos(connection, row["id"])}
         for row in connection.execute(query).mappings().all()
     ]

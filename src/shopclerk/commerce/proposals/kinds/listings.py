@@ -11,7 +11,7 @@ from typing import Any, Literal
 
 from sqlalchemy import Connection
 
-from shopclerk.catalog.store import set_product
+from shopclerk.catalog.store import set_products
 from shopclerk.catalog.types import Listing
 from shopclerk.commerce.proposals.kinds.common import ChangeRules, check_each, reindex
 from shopclerk.commerce.proposals.kinds.spelling import respell
@@ -72,6 +72,7 @@ class ListingRules(ChangeRules):
                 on_storefront=True,
                 undoable=True,
                 tidy=respell,
+                by_line=True,
                 stale=lambda c, p: self._differing(c, p, "before"),
                 uploaded=lambda c, p: not self._differing(c, p, "after"),
                 check=self._check,
@@ -117,10 +118,7 @@ class ListingRules(ChangeRules):
         check_each(proposal, check)
 
     def _apply(self, connection: Connection, proposal: Proposal) -> None:
-        live = self.listings.get(connection, (line.key for line in proposal.lines))
-        for line in proposal.lines:
-            if line.key in live:
-                set_product(connection, line.key, line.field, line.after)
+        set_products(connection, [(line.key, line.field, line.after) for line in proposal.lines])
         reindex(connection, proposal)
 
 

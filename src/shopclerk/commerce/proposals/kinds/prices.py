@@ -16,7 +16,7 @@ from shopclerk.catalog.store import (
     discounted_price,
     percent_off,
     remove_promotions,
-    set_variant,
+    set_variants,
     unfinished_promotions,
 )
 from shopclerk.catalog.types import Variant, break_even
@@ -32,7 +32,7 @@ from shopclerk.commerce.proposals.kinds.common import (
 )
 from shopclerk.commerce.proposals.kinds.price_limits import PriceLimits
 from shopclerk.commerce.proposals.kinds.price_rule import PriceRule
-from shopclerk.commerce.proposals.rows import read_proposals
+from shopclerk.commerce.proposals.rows import read_overlaps
 from shopclerk.commerce.proposals.tables import proposals
 from shopclerk.commerce.proposals.types import (
     APPROVED,
@@ -121,6 +121,7 @@ class PriceRules(PriceLimits):
                 title=N_("Price change"),
                 on_storefront=True,
                 undoable=True,
+                by_line=True,
                 stale=lambda c, p: self._not_priced_at(c, p, lambda line: line.before),
                 uploaded=lambda c, p: not self._not_priced_at(c, p, lambda line: line.after),
                 check=self._check,
@@ -135,12 +136,13 @@ class PriceRules(PriceLimits):
                 title="Promotion",
                 on_storefront=True,
                 undoable=True,
+                by_line=True,
                 stale=lambda c, p: [] if p.undoes else self._not_priced_at(c, p, lambda x: x.facts["price"]),
                 check=self._check,
                 uploaded=lambda c, p: not self.lines_where(c, p, self._is_undiscounted),
                 apply=self._promote,
                 row=self._promotion_row,
-                live_facts=self._costs,
+                live_facts=lambda c, p: _costs_and_stock(self.items(c, p)),
                 summary=lambda p, _: "{name}: {starts_on} – {ends_on}".format(**p.terms),
             ),
         ]
@@ -163,9 +165,9 @@ class PriceRules(PriceLimits):
         for line in (line for other in waiting if other.kind == PRICE_CHANGE for line in other.lines):
             prices[line.key] += [self.money(line.after)] if line.after else []
         proposed = (offer for other in waiting for offer in self._promotions(other))
-        made = self._made_promotions(connection, proposal)
-        if proposal.kind == PRICE_CHANGE and self.sales_keep == "price":
-            made = []  # a new list price can't make those any deeper
+        # Where a sale keeps its price, a new list price can't make it any deeper.
+        is_moot = proposal.kind == PRICE_CHANGE and self.sales_keep == "price"
+        made = [] if is_moot else self._repriced(unfinished_promotions(connection, items), proposal, items)
         for offer in (*made, *proposed):
             offers[offer.variant_id].append(offer)
         own = {offer.variant_id: offer for offer in self._promotions(proposal)}
@@ -234,12 +236,13 @@ class PriceRules(PriceLimits):
             for line in proposal.lines
         ]
 
-    def _made_promotions(self, connection: Connection, proposal: Proposal) -> list[Promotion]:
-        """Those that run or will, each with the percentage that it comes to at the proposal's prices."""
-        offers = unfinished_promotions(connection, (line.key for line in proposal.lines))
+    def _repriced(
+        self, offers: list[Promotion], proposal: Proposal, items: Mapping[str, ListedVariant]
+    ) -> list[Promotion]:
+        """Each with the percentage that it comes to at the proposal's prices."""
         if not offers or proposal.kind != PRICE_CHANGE or self.sales_keep == "percent":
             return offers
-        items, after = self.items(connection, proposal), {line.key: line.after for line in proposal.lines}
+        after = {line.key: line.after for line in proposal.lines}
 
         def repriced(offer: Promotion) -> Promotion:
             listed = items[offer.variant_id][1].priced if offer.variant_id in items else None
@@ -252,39 +255,38 @@ class PriceRules(PriceLimits):
         return [*map(repriced, offers)]
 
     def _set_prices(self, connection: Connection, proposal: Proposal) -> None:
-        for line in proposal.lines:
-            set_variant(connection, line.facts["product"], line.key, price=line.after and Decimal(line.after))
+        prices = ((x.facts["product"], x.key, x.after and Decimal(x.after)) for x in proposal.lines)
+        set_variants(connection, "price", prices)
         reindex(connection, proposal)
 
     def _promote(self, connection: Connection, proposal: Proposal) -> None:
         if proposal.undoes:
             remove_promotions(connection, proposal.undoes)
             return
-        # Where an import has lowered the price since, the storefront's price has the discount in it already.
-        lowered = self.lines_where(
-            connection,
-            proposal,
-            lambda line, v: (v.priced or self.money("0")) < self.money(line.facts["price"]),
-        )
-        keys = {line.key for line in lowered}
+
+        def is_lowered(line: ChangeLine, variant: Variant) -> bool:
+            return (variant.priced or self.money("0")) < self.money(line.facts["price"])
+
+        # If an import lowered the price while this waited, the storefront's has the discount already.
+        waited = proposal.status == "to_upload"
+        keys = {line.key for line in self.lines_where(connection, proposal, is_lowered)} if waited else set()
         if offers := [offer for offer in self._promotions(proposal) if offer.variant_id not in keys]:
             add_promotions(connection, offers)
-
-    def _costs(self, connection: Connection, proposal: Proposal) -> dict[str, dict[str, str | None]]:
-        items = self.items(connection, proposal)
-        return {id: cost_facts(listing, id) for id, (listing, _) in items.items()}
 
     def _break_even(self, facts: Mapping[str, Any], cost: str = "cost") -> Money | None:
         return break_even(self.money(facts[cost]), facts.get("tax")) if facts.get(cost) else None
 
-    def _live_facts(self, connection: Connection, proposal: Proposal) -> dict[str, dict[str, str | None]]:
-        """Today's cost, and the deepest discount that runs, or will, once the price is in effect."""
-        facts = self._costs(connection, proposal)
-        approved = read_proposals(connection, proposals.c.kind == PROMOTION, proposals.c.status.in_(APPROVED))
+    def _live_facts(self, connection: Connection, proposal: Proposal) -> dict[str, dict[str, Any]]:
+        """Today's cost and stock, and the deepest discount that will run once the price is in effect."""
+        items = self.items(connection, proposal)
+        facts, unfinished = _costs_and_stock(items), unfinished_promotions(connection, items)
+        approved = read_overlaps(
+            connection, items, proposals.c.kind == PROMOTION, proposals.c.status.in_(APPROVED)
+        )
         coming = [offer for other in approved for offer in self._promotions(other)]
-        made = {"off": self._made_promotions(connection, proposal)}
+        made = {"off": self._repriced(unfinished, proposal, items)}
         if self.sales_keep != "percent":
-            made["off_before"] = unfinished_promotions(connection, facts)
+            made["off_before"] = unfinished
         for name, offers in made.items():
             for offer in sorted(offers + coming, key=lambda offer: offer.percent):
                 if offer.variant_id in facts and offer.ends_at > max(proposal.apply_at or now(), now()):
@@ -331,6 +333,12 @@ class PriceRules(PriceLimits):
         return DisplayRow(
             what, self.shown(before, locale), self.shown(after, locale), translate(locale, effect, **margins)
         )
+
+
+def _costs_and_stock(items: Mapping[str, ListedVariant]) -> dict[str, dict[str, Any]]:
+    return {
+        id: {**cost_facts(listing, id), "stock": variant.stock} for id, (listing, variant) in items.items()
+    }
 
 
 def promotion_period(proposal: Proposal, zone: tzinfo) -> tuple[datetime, datetime]:

@@ -7,7 +7,7 @@ from typing import Any
 
 from sqlalchemy import Connection
 
-from shopclerk.catalog.store import set_variant
+from shopclerk.catalog.store import add_stock
 from shopclerk.catalog.types import Variant
 from shopclerk.commerce.proposals.kinds.common import (
     ChangeRules,
@@ -74,6 +74,7 @@ class StockRules(ChangeRules):
                 title="Restock",
                 on_storefront=True,
                 undoable=True,
+                by_line=True,
                 stale=lambda c, p: self.lines_where(c, p, _is_overtaken),
                 uploaded=self._uploaded,
                 check=self._check,
@@ -107,10 +108,7 @@ class StockRules(ChangeRules):
         check_each(proposal, check)
 
     def _apply(self, connection: Connection, proposal: Proposal) -> None:
-        items = self.items(connection, proposal)
-        for line in proposal.lines:
-            if line.key in items and (stock := items[line.key][1].stock) is not None:
-                set_variant(connection, line.facts["product"], line.key, stock=stock + _units(line))
+        add_stock(connection, ((line.facts["product"], line.key, _units(line)) for line in proposal.lines))
         reindex(connection, proposal)
 
     def _live_facts(self, connection: Connection, proposal: Proposal) -> dict[str, dict[str, Any]]:

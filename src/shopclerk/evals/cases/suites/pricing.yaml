@@ -276,12 +276,12 @@ cases:
       - propose_promotion: {name: Pad week, percent_off: 30, starts_on: <today>, ends_on: <today+6>, ids: [<Wisp Short>], reason: Asked for., done: true}
       - I can't propose that, as it would sell below its cost of $46.00.
 
-  - id: one-listing-blocks-a-category
+  - id: one-listing-is-left-out-of-a-category
     say: 20% off every single thing in Cookware, <today+2> to <today+4>.
-    expect: {says: Steel Pot}
+    expect:
+      proposals: {kind: promotion, lines: {min: 2}}
     reference:
       - propose_promotion: {name: Cookware, percent_off: 20, starts_on: <today+2>, ends_on: <today+4>, selection: {category: Cookware}, reason: Asked for., done: true}
-      - The <<Steel Pot>> would sell below cost. Shall I leave it out?
 
   - id: promotions-do-not-stack
     given:
