@@ -148,7 +148,7 @@ async def test_a_korean_sentence_is_not_thin_for_having_few_characters(stored_st
     shop = stored_staff.shop
     shop.catalog.load(listing(id, id, "20.00", "Pegs", description=text) for id, text in about.items())
     _, found = await shop.database.read(
-        shop.listings.find, ListingFilter(category="Pegs", problem="no_description")
+        shop.listings.find, ListingFilter(category="Pegs", problem="thin_description")
     )
     assert [one.product.id for one in found] == ["thin"]
 

@@ -177,7 +177,9 @@ async def test_the_tool_lists_every_views_columns_and_no_tool_without_a_card_tak
     tools = {tool["name"]: tool for tool in bench.chat.last.tools}
     assert actual == [re.search(rf" {view}\((.*?)\)", tools["query"]["description"])[1] for view in SQL_VIEWS]
     for name in ("query", "run_code", "run_inference", "analyze"):
-        assert not {"message", "done"} & set(tools[name]["input_schema"]["properties"])
+        assert not {"message", "done"} & set(
+            bench.chat.conversation.wiring.agent.tool(name).spec.schema["properties"]
+        )
 
 
 async def test_a_threshold_of_the_models_own_passes_only_as_one_and_beside_a_finding(shop, time_machine):
