@@ -1,16 +1,42 @@
 """The audit trail's page."""
 
-from tests.support.staff import Staff
+import re
+
+from tests.server.portal.client import portal_of
+from tests.support.staff import APPROVER, Staff
 
 
-async def test_each_entry_names_what_it_is_about(shop, viewer):
-    staff = Staff(shop)
-    await staff.restock("ridge", 5)
-    await staff.promote("ridge", 10)
-    first = staff.items("ridge")[0]
-    promotion, restock = (await viewer.get("/portal/audit")).all("main li .subject")
-    assert first[0].product.title in restock and first[1].label in restock
-    assert promotion == f"{restock} and 2 more"
+async def test_an_entry_names_the_items_and_values_that_its_step_was_about(stored_shop):
+    async with portal_of(stored_shop, "editor") as editor:
+        id = (await editor.draft("ridge", "price", percent="-10")).path.rpartition("/")[2]
+        await stored_shop.proposals.approve(APPROVER, id, lines=[2])
+        rows = (await editor.get("/portal/audit")).html.css("main li")
+        applied, approved, proposed = (
+            [" ".join(p.text().split()) for p in row.css(".subject")] for row in rows
+        )
+        assert len(proposed) == 3 and applied == approved == [proposed[1]]
+        assert re.fullmatch(r"Ridge.* \(M\) · Price \$120.00 → \$108.00", proposed[1])
+
+        await editor.post("/portal/language", language="ko")
+        for path in ("/portal/audit", f"/portal/proposals/{id}"):
+            text = (await editor.get(path)).text
+            assert "승인한 항목: 2" in text and "lines" not in text
+
+
+async def test_the_trail_is_searched_by_item_sku_value_person_reason_and_kind(stored_shop):
+    await Staff(stored_shop).restock("cap", 37)
+    async with portal_of(stored_shop, "editor", "Min") as editor:
+        await editor.draft("ridge", "price", percent="-10", reason="100% 재고정리")
+
+        async def found(**query):
+            return (await editor.get("/portal/audit", **query)).all("main li .whole")
+
+        for words in ("RIDGE", "sku-ridge-L", "108", "min 재고", "%"):
+            assert await found(q=words) == ["Price change"], words
+        assert await found(q="sun cap") == await found(kind="restock") == ["Restock"]
+        assert await found(q="cap min") == await found(q="ridge", kind="restock") == []
+        page = await editor.get("/portal/audit", q="sku-ridge-L")
+        assert "(L)" in page.all(".subject")[0]
 
 
 async def test_changes_to_the_staff_are_audited_for_approvers_to_read(shop, approver, viewer):

@@ -29,7 +29,7 @@ async def test_a_save_reaches_the_cart_and_the_policy_at_once_and_is_audited(sho
     [cart] = (await guest.press("show_cart")).cards("cart")
     assert (cart["totals"]["total"], cart["totals"]["may_cost_more"]) == ("24.00", [])
     newest = (await approver.get("/portal/audit")).all("main li")[0]
-    assert "Post <b> fee: 5.50 → 6" in newest and "approver" in newest
+    assert "Post <b> Fee: 5.50 → 6" in newest and "approver" in newest
 
 
 async def test_a_mistake_a_stale_page_or_a_lesser_role_saves_nothing(shop, approver, editor):

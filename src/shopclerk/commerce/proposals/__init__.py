@@ -16,7 +16,7 @@ from .ports import BackOffice, DiscountCodes, Edit, PromotionTerms, Write
 from .rows import actor_name, move_proposal, owner_key, read_proposals
 from .service import PLATFORM_UNREACHABLE, Proposals
 from .steps import AlreadyDecided, StaleProposal
-from .trail import record_change
+from .trail import read_excerpts, record_change
 from .types import (
     LEFT_OUT_COLUMNS,
     OPEN_STATUSES,

@@ -51,6 +51,14 @@ def read_overlaps(
     return overlaps
 
 
+def proposal_with_lines(connection: Connection, id: str, numbers: Sequence[int]) -> Proposal:
+    """With these lines alone, in this order, for a page that has no room for them all."""
+    columns = (column for column in proposals.c if column.name not in ("applied_facts", "approved"))
+    row = connection.execute(select(*columns).where(proposals.c.id == id)).mappings().one()
+    lines = _lines(connection, [id], proposal_lines.c.number.in_(numbers))[id]
+    return _proposal(dict(row), tuple(lines[number] for number in numbers))
+
+
 def read_targets(connection: Connection, *where: ColumnElement[bool]) -> dict[str, set[tuple[str, str]]]:
     """The `targets` of each of these proposals, newest first."""
     query = select(*proposals.c["id", "approved"]).where(*where)

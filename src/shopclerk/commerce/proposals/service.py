@@ -28,6 +28,7 @@ from shopclerk.commerce.proposals.steps import (
     on_time,
 )
 from shopclerk.commerce.proposals.tables import audit, intents, proposals
+from shopclerk.commerce.proposals.trail import entries_with
 from shopclerk.commerce.proposals.types import (
     APPROVED,
     OPEN_STATUSES,
@@ -268,12 +269,20 @@ class Proposals:
         return {proposal.id: proposal for proposal in found}
 
     async def audit_trail(
-        self, viewer: Principal, *, id: str = "", limit: int = 100, offset: int = 0
+        self,
+        viewer: Principal,
+        *,
+        id: str = "",
+        kind: str = "",
+        text: str = "",
+        limit: int = 100,
+        offset: int = 0,
     ) -> list[AuditEntry]:
         """The audit trail, newest first."""
         viewer.require("viewer")
         unseen = select(proposals.c.id).where(proposals.c.id == audit.c.proposal_id, ~_visible_to(viewer))
         where = [~unseen.exists(), *([audit.c.proposal_id == id] if id else [])]
+        where += [*entries_with(text), *([audit.c.kind == kind] if kind else [])]
         if not viewer.has_role("approver"):  # who manage the staff
             where.append(audit.c.kind != "staff")
         undoes = select(proposals.c.undoes).where(proposals.c.id == audit.c.proposal_id).scalar_subquery()

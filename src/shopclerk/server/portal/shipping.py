@@ -27,6 +27,25 @@ PAGE = PortalPage(
     routes, "Shipping", "M12 3 4 7.5v9l8 4.5 8-4.5v-9zM4 7.5l8 4.5 8-4.5M12 12v9", role="approver"
 )
 
+_LABELS = {
+    "methods": N_("Shipping methods"),
+    "fee": N_("Fee"),
+    "free_from": N_("Free from"),
+    "days": N_("Days on the road"),
+    "regions": N_("Regions"),
+    "surcharge": N_("Surcharge"),
+    "extra_days": N_("Extra days"),
+    "ships_to": N_("Where we ship"),
+    "item_fees": N_("Item fees"),
+    "tag": N_("Tag"),
+    "cut_off": N_("Cut-off"),
+    "handling_days": N_("Days to pack"),
+    "working_days": N_("Business days"),
+    "delivery_days": N_("The carrier’s days, if they differ"),
+    "public_holidays": N_("Public holidays"),
+    "holidays": N_("Holidays"),
+}
+
 
 @routes.get("")
 async def index(ctx: Approver) -> Response:
@@ -125,6 +144,12 @@ def _differences(before: ShippingSettings, after: ShippingSettings) -> Iterator[
     for key in old | new:
         if old.get(key) != new.get(key):
             yield f"{key}: {old.get(key, '–')} → {new.get(key, '–')}"
+
+
+def describe_change(ctx: PortalContext, remark: str) -> str:
+    """An entry of the audit trail, which names settings by their keys, in the reader's language."""
+    keys = rf"(?<!\S)({'|'.join(_LABELS)})(?=: )"
+    return re.sub(keys, lambda key: ctx.translate(_LABELS[key[1]]), remark)
 
 
 def _flat(terms: ShippingSettings) -> dict[str, str]:
