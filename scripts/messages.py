@@ -45,6 +45,7 @@ SHOP_LANGUAGE_ONLY = (
     "agents/sandbox/",
     "agents/workspace/",
     "chat/archive.py",
+    "commerce/holdout/",
     "commerce/orders/versions.py",
     "commerce/policies/document.py:read_tie",
     "commerce/policies/drafts.py",

@@ -36,11 +36,13 @@ if TYPE_CHECKING:
     from shopclerk.chat.retention import Retention
     from shopclerk.commerce.carts import CartService, Checkout
     from shopclerk.commerce.demand import Demand
+    from shopclerk.commerce.holdout import Holdouts
     from shopclerk.commerce.orders import OrderService
     from shopclerk.commerce.policies import Policies, PolicyDrafts
     from shopclerk.commerce.proposals import ChangeDrafts, Kind, ProposalDeps, Proposals
     from shopclerk.commerce.reports import Reports
     from shopclerk.commerce.requests import RequestService
+    from shopclerk.commerce.results import AssistantResults
     from shopclerk.commerce.sales import Popularity, Sales
     from shopclerk.commerce.shipping import Shipping
     from shopclerk.commerce.stock_alerts import StockAlerts
@@ -270,6 +272,18 @@ class Shop:
         return Sales(self.database, self.settings)
 
     @_Part
+    def results(self) -> AssistantResults:
+        from shopclerk.commerce.results import AssistantResults
+
+        return AssistantResults(self.database, self.settings, self.sales)
+
+    @_Part
+    def holdouts(self) -> Holdouts:
+        from shopclerk.commerce.holdout import Holdouts
+
+        return Holdouts(self.database, self.settings.currency)
+
+    @_Part
     def reports(self) -> Reports:
         from shopclerk.commerce.reports import Reports
 
@@ -322,8 +336,10 @@ class Shop:
         from shopclerk.commerce.activity import ActivityHook
         from shopclerk.commerce.carts import CartsHook
         from shopclerk.commerce.demand import DemandHook
+        from shopclerk.commerce.holdout import HoldoutHook
         from shopclerk.commerce.orders import OrdersHook
         from shopclerk.commerce.requests import RequestsHook
+        from shopclerk.commerce.results import ResultsHook
         from shopclerk.commerce.stock_alerts import StockAlertsHook
 
         settings = self.settings
@@ -331,6 +347,8 @@ class Shop:
         hooks = [
             MemoryHook(settings),
             RequestsHook(settings),
+            HoldoutHook(settings, self.orders),
+            ResultsHook(self.orders),
             OrdersHook(self.orders, ORDER),
             CartsHook(settings),
             WorkspaceHook(),
@@ -433,6 +451,8 @@ class Shop:
             changes=self.changes,
             proposals=self.proposals,
             sales=self.sales,
+            results=self.results,
+            holdouts=self.holdouts,
             demand=self.demand,
             stock_alerts=self.stock_alerts,
             memory=self.memory,
@@ -504,6 +524,7 @@ class Shop:
             (5, self.stock_alerts.sweep),
             (300, partial(tidy_usage, self.usage)),
             (300, self.rate_limits.tidy),
+            (3600, self.results.tie_orders),
             (3600, self.retention.expire),
             (3600, partial(asyncio.to_thread, self.site.imports.uploads.expire_orders)),
             *self.runtime.chores(self.digest.fire),

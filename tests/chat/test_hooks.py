@@ -20,6 +20,7 @@ NEED_NO_HOOK = {
     "the shop's own terms and where it reads them": "discount_codes policy_drafts requested_reads "
     "scheduled_reads widget_sites",
     "sums over everyone": "imported_days item_sales llm_days llm_warnings sales_days sales_items sales_state",
+    "a holdout's terms and its sums over everyone": "holdouts",
     "the program's own state": "folder_edits gate_runs leases mirrored order_imports schedules signing_keys "
     "stored_settings syncs write_checks",
     "keyed hashes that lapse by themselves": "attempts llm_accounts rate_limits",

@@ -15,6 +15,7 @@ from shopclerk.cli import (
     memory,
     prompts,
     proposals,
+    results,
     sales,
     serve,
     setup,
@@ -45,7 +46,7 @@ for command in (
     *(catalog.search, guide.guide, serve.serve, chat.chat, chat.mcp, setup.token, sales.metrics),
     *(connect.connect, connect.sync),
     *(commands.doctor, commands.backup, commands.restore, commands.move, commands.new_key),
-    *(usage.usage, sales.digest, serve.deploy),
+    *(results.results, usage.usage, sales.digest, serve.deploy),
 ):
     app.command()(command)
 app.add_typer(imports, name="import")
@@ -56,6 +57,7 @@ app.add_typer(evals.app, name="eval")
 app.add_typer(prompts.app, name="prompts")
 app.add_typer(evals.turns_app, name="turns")
 app.add_typer(usage.model_app, name="model")
+app.add_typer(results.holdout_app, name="holdout")
 
 
 def _print_version(asked: bool) -> None:

@@ -24,8 +24,12 @@ from shopclerk.core.errors import BadInput
 if TYPE_CHECKING:
     from shopclerk.commerce.reports.service import Report
     from shopclerk.commerce.sales.figures import SalesSummary
+    from shopclerk.commerce.sales.periods import Period
     from shopclerk.core.settings.commerce import StatusMeaning
     from shopclerk.shop import Shop
+
+FirstDay = Annotated[str, typer.Option("--from", metavar="DATE", help="The first day, like 2025-01-01.")]
+LastDay = Annotated[str, typer.Option("--to", metavar="DATE", help="The last day, which is included.")]
 
 
 def import_orders(
@@ -135,18 +139,10 @@ def _included(text: str) -> set[str] | None:
     return names - {"nothing"} if text else None
 
 
-def metrics(
-    ctx: typer.Context,
-    first: Annotated[
-        str, typer.Option("--from", metavar="DATE", help="The first day, like 2025-01-01.")
-    ] = "",
-    last: Annotated[str, typer.Option("--to", metavar="DATE", help="The last day, which is included.")] = "",
-    as_json: AsJson = False,
-) -> None:
+def metrics(ctx: typer.Context, first: FirstDay = "", last: LastDay = "", as_json: AsJson = False) -> None:
     """Sales figures for some days in the shop's time zone, or for all its orders."""
-    from shopclerk.commerce.sales.periods import Period
 
-    period = Period.between(_date("--from", first), _date("--to", last))
+    period = period_between(first, last)
     with open_shop(ctx) as shop:
         summary = run_async(shop.sales.summary(period))
     if as_json:
@@ -180,6 +176,12 @@ def _metrics_json(summary: "SalesSummary", currency: str) -> dict[str, Any]:
     context = {"currency": currency, "period": to_json(window.known), "data": to_json(window.data)}
     figures: dict[str, Any] = unknown | (to_json(summary.now) or {}) | (to_json(summary.totals) or {})
     return figures | context | {"previous": before}
+
+
+def period_between(first: str, last: str) -> "Period":
+    from shopclerk.commerce.sales.periods import Period
+
+    return Period.between(_date("--from", first), _date("--to", last))
 
 
 def _date(option: str, text: str) -> date | None:

@@ -24,6 +24,7 @@ from shopclerk.server.api import (
     merchant_routes,
     photo_routes,
     storefront_routes,
+    visitor_routes,
 )
 from shopclerk.server.http import (
     RateLimiter,
@@ -76,6 +77,7 @@ def create_app(shop: Shop, *, defer_portal: bool = False) -> FastAPI:
     app.include_router(conversation_routes(shop.shopping, shopper), prefix="/api/shopping")
     app.include_router(photo_routes(shop), prefix="/api/shopping")
     app.include_router(storefront_routes(shop))
+    app.include_router(visitor_routes(shop))
     app.include_router(health_routes(shop))
     app.include_router(merchant_routes(shop), prefix="/api/merchant")
     _add_portal(app, shop, rates, defer_portal)

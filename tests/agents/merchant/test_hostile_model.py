@@ -90,6 +90,7 @@ ARGUMENTS = {
     ),
     "propose_code_end": shaped(code=st.just("LIVE") | words, reason=words),
     "list_codes": shaped(),
+    "assistant_results": shaped(start=days, end=days) | shaped(period=st.just("all") | words),
     "propose_undo": shaped(id=proposal_ids, reason=words),
     "find_proposals": shaped(show=st.booleans()),
     "find_listings": shaped(query=st.just("") | words, show=st.booleans()),

@@ -76,6 +76,9 @@ async def test_skills_name_real_tools_and_older_prompts_keep_every_tool_in_the_r
 REQUESTS = [
     ("Make a coupon SPRING10 for 10% off", "propose_code"),
     ("Can you rewrite the mug's description?", "propose_listing_edit"),
+    ("Is the chatbot paying for itself?", "assistant_results"),
+    ("How much have you cost me this month?", "assistant_results"),
+    ("챗봇이 매출에 효과가 있어?", "assistant_results"),
     ("email that to me please", "send_report"),
     ("forget what I said about margins", "forget"),
     ("이 상품 설명 좀 수정해 주세요", "propose_listing_edit"),

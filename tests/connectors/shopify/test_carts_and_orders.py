@@ -1,7 +1,9 @@
+from datetime import UTC, datetime, timedelta
 from decimal import Decimal
 
 import pytest
 
+from shopclerk.commerce.orders import read_order
 from shopclerk.commerce.requests.customer import CustomerRequests
 from shopclerk.commerce.requests.tables import tickets
 from shopclerk.commerce.requests.types import RequestDetails
@@ -9,6 +11,7 @@ from shopclerk.connectors import Declined, LineEdit
 from shopclerk.connectors.shopify import source
 from shopclerk.core.identity import Principal
 from tests.connectors.shopify.fake.store import bag, stamp
+from tests.support.shop import visit
 
 
 @pytest.fixture
@@ -135,3 +138,17 @@ async def test_a_carts_shipping_is_shopifys_rate_for_all_of_its_parts_and_never_
     ]
     totals = shipping.totals(cart, await shipping.rates(cart))
     assert (totals.method, totals.total.plain()) == ("Standard", "124.90")
+
+
+async def test_a_guests_order_is_tied_to_their_chat_by_its_cart_and_names_its_visitor(store, owner, item):
+    await owner.sync()
+    shop, guest = owner.shop, await visit(owner.shop)
+    await shop.carts.adopt(guest.conversation.session.owner, token := await store.new_cart(item, 1))
+    await guest.press("show_cart")
+    noted = [{"key": "__shopclerk_visitor", "value": "1.held.abc"}]
+    later = (datetime.now(UTC) + timedelta(seconds=1)).isoformat()
+    id = store.order(item, cartToken=token.partition("?")[0], customAttributes=noted, processedAt=later)
+    store.order(item, cartToken="another", processedAt=later)
+    await owner.sync()
+    assert (await shop.results.report("all")).tied_by == {"checkout": 0, "cart": 1, "customer": 0}
+    assert (await shop.database.read(read_order, id, "USD")).visitor == "1.held.abc"

@@ -112,8 +112,12 @@ def differences(ours, theirs, place=""):
 
 
 def _shown(meta):
-    """Without WordPress's own book-keeping."""
-    return sorted((one["display_key"], one["display_value"]) for one in meta if one["key"][0] != "_")
+    """Without WordPress's own book-keeping. Only a line's is ever shown."""
+    return sorted(
+        (one["display_key"], one["display_value"])
+        for one in meta
+        if "display_key" in one and one["key"][0] != "_"
+    )
 
 
 def replay(woo, exchanges):

@@ -21,7 +21,7 @@ from tests.server.widget.specimens import PLACED, Specimens
 from tests.support.card_text import words_left_out
 
 # These are made of a shop's sales, so test_sales_tools.py checks their text.
-OF_SALES = {"sales_figures", "sales_chart", "sales_ranking", "stock_levels"}
+OF_SALES = {"sales_figures", "sales_chart", "sales_ranking", "stock_levels", "assistant_results", "holdout"}
 
 
 def staff_cards():

@@ -1,6 +1,8 @@
 """The pages that only show things."""
 
+import csv
 import re
+from dataclasses import replace
 
 import pytest
 
@@ -10,7 +12,7 @@ from shopclerk.core.identity import Principal
 from shopclerk.server.portal.portal import PAGES
 from shopclerk.testing import say
 from tests.server.portal.client import portal_of
-from tests.support.shop import ONE, listing, order, visit
+from tests.support.shop import LISTINGS, ONE, listing, order, sell, usd, visit
 from tests.support.staff import day
 
 
@@ -46,6 +48,35 @@ async def test_the_dashboard_shows_the_period_that_was_picked(shop, editor):
     await shop.demand.record_unmet((await visit(shop)).conversation.id, "Kayak")
     [attention] = (await editor.get("/portal/")).all(".attention")
     assert all(words in attention for words in ("$18.00 → $18.90", "Pocket Stove", "kayak"))
+
+
+async def test_rankings_follow_the_measure_and_lead_on_to_every_row_and_a_file(shop, viewer):
+    sell(shop, ("a", "cap", "cap", "cap"), ("b", "beanie"))
+    [line] = (odd := order(7, ONE, 1, "shipped", "cap", "0.50")).lines
+    lines = [replace(line, title=f"=Odd {n:02}", product_id="", variant_id="") for n in range(55)]
+    shop.orders.load([replace(odd, lines=tuple(lines), total=usd("27.50"))])
+
+    def first_rows(page):
+        return [row.split()[0] for row in page.all(".figures:has(footer) tbody tr:first-child th")]
+
+    by_sales, by_units = await viewer.get("/portal/"), await viewer.get("/portal/", metric="units")
+    tent = LISTINGS["tent"].product.title.split()[0]
+    assert (first_rows(by_sales)[:2], first_rows(by_units)[0]) == ([tent, "=Odd"], "Sun")
+    by_average = await viewer.get("/portal/rankings", metric="average_order_value")
+    assert by_average.all("tbody td:first-of-type")[:3] == ["$349.00", "$9.58", "$1.00"]
+
+    everything = await viewer.get(by_units.html.css_first(".figures footer a").attributes["href"])
+    assert "Rows 1–50 of 58" in everything.text and first_rows(everything) == ["Sun"]
+    rest = await viewer.get(everything.html.css_first("[rel=next]").attributes["href"])
+    assert "Rows 51–58 of 58" in rest.text
+    file = await viewer.get(rest.html.css_first("[href*=download]").attributes["href"])
+    rows = list(csv.DictReader(file.response.content.decode("utf-8-sig").splitlines()))
+    assert (len(rows), rows[0]["product"], rows[0]["units"], rows[1]["product"]) == (
+        58,
+        "Sun Cap",
+        "4",
+        "'=Odd 00",
+    )
 
 
 async def test_no_orders_is_not_shown_as_no_sales_and_old_orders_are_found(open_shop):

@@ -26,7 +26,7 @@ PATHS = (
         f"setup/{step}"
         for step in ("assistant", "checkout", "orders", "site", "policies", "policies/returns", "changes")
     ),
-    *("proposals?view=decided", "proposals?view=to_upload", "stock?view=slow", "missing"),
+    *("proposals?view=decided", "proposals?view=to_upload", "stock?view=slow", "rankings", "missing"),
 )
 SQL = "SELECT sku, title, price, round(price * 1.05, 2) AS new_price FROM listings ORDER BY sku LIMIT 21"
 CARDS = calls(
@@ -36,6 +36,7 @@ CARDS = calls(
     ("find_listings", {"query": "lantern", "show": True}),
     ("audit_listings", {}),
     ("unmet_demand", {}),
+    ("assistant_results", {}),
 )
 FILES = calls(
     ("present_table", {"path": "new.csv", "title": "New prices"}),

@@ -14,6 +14,7 @@ from .cards import (
 from .deps import MerchantContext, MerchantDeps
 from .digest import DIGEST_JOB, Digest, digest_schedule
 from .evidence import UNVERIFIED
+from .results_cards import results_cards
 from .selection import Selection, search_items
 from .tools.listings import search_listings
 from .tools.showing import propose

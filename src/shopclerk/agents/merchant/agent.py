@@ -18,6 +18,7 @@ from shopclerk.agents.merchant.tools import (
     sales,
 )
 from shopclerk.agents.merchant.tools.reporting import send_report
+from shopclerk.agents.merchant.tools.results import assistant_results
 from shopclerk.agents.prompt_files import built_in_prompts
 from shopclerk.core.languages.translation import N_
 from shopclerk.engine.agent import Agent
@@ -65,6 +66,7 @@ def merchant_agent(deps: MerchantDeps) -> Agent[MerchantDeps]:
             *analysis.TOOLS,
             analyze,
             send_report,
+            assistant_results,
             *memory.TOOLS,
             reply,
             set_todos,

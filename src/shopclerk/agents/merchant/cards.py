@@ -101,14 +101,6 @@ class AuditCard(Card):
 
 
 @dataclass(frozen=True, kw_only=True)
-class DemandCard(Card):
-    kind = "demand"
-    days: int
-    total: int
-    misses: tuple[UnmetSearch, ...]
-
-
-@dataclass(frozen=True, kw_only=True)
 class WaitingCard(Card):
     kind = "waiting"
     total: int
@@ -173,7 +165,7 @@ class FileChartCard(Card):
 
 
 @dataclass(frozen=True, kw_only=True)
-class _SalesCard(Card):
+class SalesCard(Card):
     growth = staticmethod(growth_percent)
 
     @staticmethod
@@ -197,13 +189,22 @@ class _SalesCard(Card):
 
 
 @dataclass(frozen=True, kw_only=True)
-class FiguresCard(_SalesCard):
+class DemandCard(SalesCard):
+    kind = "demand"
+    days: int
+    period: Period | None = None  # otherwise the days end today
+    total: int
+    misses: tuple[UnmetSearch, ...]
+
+
+@dataclass(frozen=True, kw_only=True)
+class FiguresCard(SalesCard):
     kind = "sales_figures"
     summary: SalesSummary
 
 
 @dataclass(frozen=True, kw_only=True)
-class ChartCard(_SalesCard):
+class ChartCard(SalesCard):
     kind = "sales_chart"
     series: Series
 
@@ -221,7 +222,7 @@ class ChartCard(_SalesCard):
 
 
 @dataclass(frozen=True, kw_only=True)
-class _PagedCard(_SalesCard):
+class _PagedCard(SalesCard):
     previous: Button | None = None
     next: Button | None = None
 
@@ -235,6 +236,7 @@ class _PagedCard(_SalesCard):
 class RankingCard(_PagedCard):
     kind = "sales_ranking"
     ranking: Ranking
+    all_url: str = ""  # of the portal's page that has every row
 
     def lengths(self) -> list[int]:
         moved = self.ranking.sort == "change"

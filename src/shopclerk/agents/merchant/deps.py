@@ -10,9 +10,11 @@ from shopclerk.agents.workspace import Sandbox, Workspace
 from shopclerk.catalog.index import variants_with_options
 from shopclerk.catalog.types import Listing
 from shopclerk.commerce.demand import Demand
+from shopclerk.commerce.holdout import Holdouts
 from shopclerk.commerce.proposals import ListedVariant, ProposalDeps
 from shopclerk.commerce.reports import Reports
 from shopclerk.commerce.requests import RequestService
+from shopclerk.commerce.results import AssistantResults
 from shopclerk.commerce.sales import Sales
 from shopclerk.commerce.stock_alerts import StockAlerts
 from shopclerk.core.errors import Refusal
@@ -26,6 +28,8 @@ from shopclerk.engine.releases import Releases
 class MerchantDeps(ProposalDeps):
     sales: Sales
     demand: Demand
+    results: AssistantResults
+    holdouts: Holdouts
     stock_alerts: StockAlerts
     memory: Memory
     workspace: Workspace

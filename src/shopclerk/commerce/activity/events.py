@@ -34,7 +34,7 @@ _ADD = Prepared(
 class ActivityEvent:
     """A product was shown, a variant added to or removed from the cart, or a line shown for checkout.
 
-    A ticket that is opened is a "handover", which `record_handover` stores.
+    What happens outside a turn or a click is stored by `record_outcome`.
     """
 
     kind: Literal["shown", "added", "removed", "checkout"]
@@ -51,9 +51,11 @@ def record_activity(
     _ADD.change_each(connection, [place | vars(event) for event in events])
 
 
-def record_handover(connection: Connection, conversation_id: str, request_id: str) -> None:
-    """Nothing is recorded if the conversation has expired while its request waited."""
-    event = select(conversations.c.id, literal(now(), Moment), literal("handover"), literal(request_id))
+def record_outcome(
+    connection: Connection, conversation_id: str, kind: Literal["handover", "ordered"], reference: str
+) -> None:
+    """A request has opened a ticket, or a checkout has named its order. An expired chat gets nothing."""
+    event = select(conversations.c.id, literal(now(), Moment), literal(kind), literal(reference))
     event = event.where(conversations.c.id == conversation_id).with_for_update(read=True, key_share=True)
     connection.execute(activity.insert().from_select(["conversation_id", "at", "kind", "reference"], event))
 

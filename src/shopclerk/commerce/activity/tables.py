@@ -9,7 +9,7 @@ activity = Table(
     metadata,
     Column("number", Integer, primary_key=True),
     Column("conversation_id", ForeignKey(conversations.c.id, ondelete="CASCADE"), nullable=False, index=True),
-    Column("entry", Integer),  # the turn or click. Null for a handover, which may follow a decision by staff
+    Column("entry", Integer),  # the turn or click. Null for what `record_outcome` stores
     Column("at", Moment, nullable=False, index=True),
     Column("kind", Text, nullable=False),
     Column("product_id", Text),

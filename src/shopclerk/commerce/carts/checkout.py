@@ -13,10 +13,12 @@ from urllib.parse import quote
 
 from sqlalchemy import Connection
 
+from shopclerk.commerce.activity import record_outcome
 from shopclerk.commerce.carts.cart import Cart
 from shopclerk.commerce.carts.rows import HandOff, StoredCart, edit_cart, read_cart
 from shopclerk.commerce.carts.service import CART_CHANGED, CartService
 from shopclerk.commerce.discounts import count_use
+from shopclerk.commerce.orders import order_reference
 from shopclerk.core.errors import NotFound, Refusal
 from shopclerk.core.identity import SigningKey
 from shopclerk.core.settings import Settings
@@ -38,6 +40,7 @@ class _OpenLink:
     moved: bool  # a guest's, now for an account's cart, whose own quantities it must not show
     given: dict[str, int] | None  # like `lines`: what the shop's site was last given, if it has asked
     has_ended: bool  # its conversation is signed out of, or gone
+    chat: str  # the id of that conversation
     code: str  # the `_digest` of the discount code that its card showed
 
 
@@ -129,11 +132,12 @@ class Checkout:
         await self.carts.database.write(edit_cart, link.owner, remember)
         return cart
 
-    async def complete(self, token: str) -> None:
+    async def complete(self, token: str, order: str = "") -> None:
         """Takes what was bought out of the cart. It succeeds once, so a second submit can be told apart.
 
         After sign-out, it succeeds only for a link that was read before then and not since.
         It counts a use of the code that the last `read` applied, and does nothing if none is left.
+        `order` is the id or number of the order that was placed, which then counts as following the chat.
         """
         link = await self.carts.database.read(self._open, token)
         if link.has_ended and link.given is None:
@@ -150,6 +154,8 @@ class Checkout:
             before, _ = edit_cart(connection, link.owner, paid)
             if code := before.hand_off.codes.get(link.id):
                 count_use(connection, code)
+            if reference := order_reference(order):
+                record_outcome(connection, link.chat, "ordered", reference)
 
         await self.carts.database.write(close)
 
@@ -165,7 +171,15 @@ class Checkout:
         moved, given = owner != claims["sub"], stored.hand_off.given.get(id)
         has_ended = bool(claims["chat"]) and self.has_ended(connection, claims["chat"])
         return _OpenLink(
-            id, owner, checkouts, claims["lines"], moved, given, has_ended, claims.get("code", "")
+            id,
+            owner,
+            checkouts,
+            claims["lines"],
+            moved,
+            given,
+            has_ended,
+            claims["chat"],
+            claims.get("code", ""),
         )
 
 

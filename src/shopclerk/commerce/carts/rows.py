@@ -7,13 +7,13 @@ from decimal import Decimal
 from typing import Any
 
 from pydantic import TypeAdapter
-from sqlalchemy import Connection, bindparam, delete, select, update
+from sqlalchemy import Connection, bindparam, delete, func, select, update
 
 from shopclerk.chat.hooks import DataHook, DataSubject
 from shopclerk.chat.tables import conversations
 from shopclerk.commerce.carts.cart import StoredLine
 from shopclerk.commerce.carts.limits import StoredLines
-from shopclerk.commerce.carts.tables import carts
+from shopclerk.commerce.carts.tables import cart_keys, carts
 from shopclerk.commerce.discounts import CartDiscount
 from shopclerk.core.db import Prepared, insert, now
 from shopclerk.core.settings import Settings
@@ -103,26 +103,41 @@ def edit_cart(
             "storefront": _LINK.dump_python(after.link, mode="json", exclude_defaults=True),
         }
         connection.execute(update(carts).where(carts.c.owner == owner).values(updated_at=now(), **values))
+    if after.link.identity not in ("", before.link.identity):
+        held = insert(connection, cart_keys).values(owner=owner, cart=after.link.identity)
+        connection.execute(held.on_conflict_do_nothing())
     return before, after
 
 
 @dataclass(frozen=True)
 class CartsHook(DataHook):
     settings: Settings
-    tables = (carts,)
-    owner_columns = (carts.c.owner,)
+    tables = (carts, cart_keys)
+    owner_columns = (carts.c.owner, cart_keys.c.owner)
 
     def export(self, connection: Connection, subject: DataSubject) -> dict[str, Any]:
         cart = connection.execute(select(carts).where(carts.c.owner.in_(subject.owners))).first()
         code = cart and (cart.code or (cart.storefront or {}).get("discount", {}).get("code"))
         extras = {"discount_code": code, "shipping_region": cart and cart.region}
+        # Only counted: a cart's id is a secret that lets whoever has it change the cart.
+        extras["storefront_carts"] = connection.scalar(
+            select(func.count()).where(cart_keys.c.owner.in_(subject.owners))
+        )
         return {"cart": cart.lines if cart else []} | {name: one for name, one in extras.items() if one}
 
     def erase(self, connection: Connection, subject: DataSubject, at: datetime) -> dict[str, int]:
-        connection.execute(delete(carts).where(carts.c.owner.in_(subject.owners)))
+        as_guest = select(conversations.c.owner).where(conversations.c.id.in_(subject.guest_chats.likely))
+        connection.execute(delete(cart_keys).where(cart_keys.c.owner.in_(as_guest)))
+        for table in self.tables:
+            connection.execute(delete(table).where(table.c.owner.in_(subject.owners)))
         return {}
 
     def expire(self, connection: Connection) -> None:
         idle = carts.c.updated_at < now() - timedelta(self.settings.memory.guest_days)
         reachable = select(conversations.c.id).where(conversations.c.owner == carts.c.owner).exists()
         connection.execute(delete(carts).where(carts.c.owner.like("guest:%"), idle, ~reachable))
+        has_chat = select(conversations.c.id).where(conversations.c.owner == cart_keys.c.owner).exists()
+        link = carts.c.storefront  # a cart that is still held is not noted again when its owner returns
+        is_held = cart_keys.c.cart.in_([link["id"].as_string(), link["key"].as_string()])
+        held = select(carts.c.owner).where(carts.c.owner == cart_keys.c.owner, is_held).exists()
+        connection.execute(delete(cart_keys).where(~has_chat, ~held))

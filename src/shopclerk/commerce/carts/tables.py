@@ -14,3 +14,11 @@ carts = Table(
     Column("hand_off", JSON),
     Column("storefront", JSON),  # set if this is a copy of a platform's cart
 )
+
+# Every cart of a platform that an owner's chat has held, by `StorefrontLink.identity`. Orders name theirs.
+cart_keys = Table(
+    "cart_keys",
+    metadata,
+    Column("owner", Text, primary_key=True),
+    Column("cart", Text, primary_key=True, index=True),
+)

@@ -29,8 +29,13 @@ class Demand:
             await self.database.write(lambda c: c.execute(insert(c, misses).on_conflict_do_nothing(), row))
 
     async def most_missed(self, days: int = 30, limit: int = 20) -> tuple[int, list[UnmetSearch]]:
+        return await self.missed_between(now() - timedelta(days=days), now(), limit)
+
+    async def missed_between(
+        self, start: datetime, end: datetime, limit: int
+    ) -> tuple[int, list[UnmetSearch]]:
         """How many different requests went unmet, and the commonest."""
-        recent = misses.c.at > now() - timedelta(days=days)
+        recent = misses.c.at.between(start, end)
         count, last = func.count(), func.max(misses.c.at)
         top = select(misses.c.wanted, count, last).where(recent).group_by(misses.c.wanted)
 

@@ -1,5 +1,6 @@
 """Orders, as far as their own customer may see them."""
 
+from .claims import CLAIM_WITHIN, OrderClaim, claimed_orders, order_reference, visitor_id
 from .edits import replaced_digests, with_customer_changes
 from .erased import anonymised_ids, erased_order_ids, remember_erased, without_customer
 from .matching import order_number_key

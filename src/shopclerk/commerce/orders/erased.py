@@ -51,4 +51,4 @@ def without_customer(order: Order) -> Order:
     # A carrier knows whose door a tracking number led to.
     shipments = tuple(replace(s, tracking_number="", tracking_url="") for s in order.shipments)
     anonymous = replace(order, customer_id="", customer_name="", email="", address="")
-    return replace(anonymous, accepts_marketing=None, shipments=shipments)
+    return replace(anonymous, accepts_marketing=None, cart="", visitor="", shipments=shipments)

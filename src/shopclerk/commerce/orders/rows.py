@@ -20,7 +20,7 @@ _AMOUNTS = ("total", "discount", "shipping", "tax", "refunded")
 _KEPT = ("id", "counted_at")
 _FIELDS = (
     *("id", "number", "placed_at", "zoneless", "status", "customer_id", "email", "address"),
-    *("country", "region", "customer_name", "accepts_marketing"),
+    *("country", "region", "customer_name", "accepts_marketing", "cart", "visitor"),
 )
 _LINE_FIELDS = ("product_id", "variant_id", "sku", "title", "label", "quantity")
 _LINE_AMOUNTS = ("price", "discount", "refunded")

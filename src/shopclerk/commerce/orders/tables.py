@@ -37,6 +37,8 @@ orders = Table(
     Column("tax", Amount, nullable=False),
     Column("refunded", Amount, nullable=False),
     Column("shipments", JSON, nullable=False),
+    Column("cart", Text, nullable=False, server_default=""),
+    Column("visitor", Text, nullable=False, server_default=""),
     Column("anonymised", Boolean, nullable=False, server_default=false()),
     # Any insert or update leaves an order uncounted, which is how sales figures learn of it.
     Column("uncounted", Boolean, nullable=False, server_default=true(), onupdate=True),

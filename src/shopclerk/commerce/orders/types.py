@@ -55,6 +55,8 @@ class Order:
     shipments: tuple[Shipment, ...] = ()
     # The source gave a date or a time with no zone, so `placed_at` moves with the shop's time zone.
     zoneless: bool = False
+    cart: str = ""  # the storefront's cart that it came from: that cart's `key`, or else its `id`
+    visitor: str = ""  # the cookie `shopclerk_visitor` of the browser that placed it, during a holdout
 
 
 @dataclass(frozen=True, slots=True)

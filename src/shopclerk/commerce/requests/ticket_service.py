@@ -10,7 +10,7 @@ from typing import Any
 
 from sqlalchemy import Connection, func, select, update
 
-from shopclerk.commerce.activity import record_handover
+from shopclerk.commerce.activity import record_outcome
 from shopclerk.commerce.proposals import Proposal, actor_name, move_proposal
 from shopclerk.commerce.requests.drafts import checked_message
 from shopclerk.commerce.requests.notices import RequestNotices
@@ -38,7 +38,7 @@ class Tickets:
         said = [one | {"text": self.mask(one["text"])} for one in spoken]
         row = {"request_id": proposal.id, "status": "open", "conversation": said}
         connection.execute(tickets.insert(), row | {"created_at": now(), "updated_at": now()})
-        record_handover(connection, proposal.conversation_id, proposal.id)
+        record_outcome(connection, proposal.conversation_id, "handover", proposal.id)
         self.notices.tell_staff(connection, proposal, "ticket.opened")
 
     def follow_up(

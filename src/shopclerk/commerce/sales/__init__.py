@@ -5,7 +5,8 @@ from .figures import Point, SalesFigures, SalesSummary, Series
 from .intake import Prefer, link_order_lines, store_imported_orders
 from .ledger import Ledger, LedgerItem, LedgerItems
 from .matching import SoldProducts, VariantMatcher
-from .periods import DAY, ComparisonBasis, Period, PeriodName, PeriodStep, midnight, named_period
+from .order_values import kept_orders
+from .periods import DAY, EARLIEST, ComparisonBasis, Period, PeriodName, PeriodStep, midnight, named_period
 from .popularity import Popularity
 from .ranking import Grouping, Ranking, RankingRow, RankingSort
 from .sales import Sales

@@ -24,6 +24,7 @@ from sqlalchemy import (
 
 from shopclerk.commerce.orders import IMPORT_COMMITTED, finish_staged_import
 from shopclerk.commerce.orders.tables import order_lines, orders
+from shopclerk.commerce.sales.order_values import ORDER_AMOUNTS
 from shopclerk.commerce.sales.periods import DAY, midnight
 from shopclerk.commerce.sales.tables import SPANS, item_sales, sales_days, sales_items, sales_state
 from shopclerk.commerce.sales.tally import ITEM_SUMS, LINE_AMOUNTS, Charge, DayTally, OrderAmounts, TallyLine
@@ -36,7 +37,6 @@ _ORDERS_A_STEP = 150
 _DAYS_A_STEP = 31
 _DISCOUNT = vocabulary.pattern("sales.discount")
 _POSTAGE = vocabulary.pattern("sales.postage")
-_SALE = (orders.c.status, *(type_coerce(orders.c[name], BigInteger) for name in OrderAmounts._fields[1:]))
 
 
 class LedgerItem(NamedTuple):
@@ -110,7 +110,7 @@ class Ledger:
         for row, name in zip(rows, names, strict=True):
             lines[row[3]].append((known.ids[name], row[4], row[0], row[1], row[2]))
         tally = DayTally(known.not_products)
-        for id, *sale in connection.execute(select(orders.c.id, *_SALE).where(placed)):
+        for id, *sale in connection.execute(select(orders.c.id, *ORDER_AMOUNTS).where(placed)):
             tally.add(OrderAmounts(*sale), lines[id])
         return tally, known
 

@@ -13,14 +13,22 @@ from shopclerk.commerce.sales.ledger_reader import LedgerReader
 from shopclerk.commerce.sales.matching import SoldProduct
 from shopclerk.commerce.sales.tally import Sums
 from shopclerk.commerce.sales.types import Metric, MetricValue, SalesScope, Window, percent_of
-from shopclerk.core.errors import Refusal
 from shopclerk.core.money import Money
 
 Grouping = Literal["product", "category"]
 RankingSort = Literal["top", "bottom", "change"]
 
 GroupKey = tuple[str, str]
-_FIELDS = {"net_sales": "net", "units": "units", "margin": "margin", "refunds": "refunds", "orders": "orders"}
+_FIGURES: dict[Metric, Callable[[PeriodSums], int | None]] = {
+    "net_sales": attrgetter("net"),
+    "orders": attrgetter("orders"),
+    "average_order_value": lambda sums: sums.orders and sums.sales // sums.orders,
+    "units": attrgetter("units"),
+    "margin": attrgetter("margin"),
+    "refunds": attrgetter("refunds"),
+}
+# One order has many products, so these don't add up over the rows.
+_OF_ORDERS = ("orders", "average_order_value")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -73,17 +81,15 @@ class RankingQuery:
 
 
 def sales_ranking(reader: LedgerReader, window: Window, query: RankingQuery) -> Ranking:
-    if query.metric not in _FIELDS:
-        raise Refusal("Products can't be ranked by that figure.", hint=f"Use one of: {', '.join(_FIELDS)}.")
     subject, chosen = reader.products.choose(reader.connection, query.scope)
     if not window.known or (query.sort == "change" and not window.before):
         return Ranking(window=window, by=query.by, metric=query.metric, sort=query.sort, subject=subject)
-    alike = ("groups", window, query.scope, query.by, query.metric == "orders")
+    alike = ("groups", window, query.scope, query.by, query.metric in _OF_ORDERS)
     groups, others = reader.cached(alike, lambda: _groups(reader, window, query, chosen))
     unpriced = sum(group.now.unpriced for group in groups)
     priceless = unpriced and query.metric != "orders" and not any(group.now.sales for group in groups)
     metric: Metric = "units" if priceless else query.metric
-    read = attrgetter(_FIELDS[metric])
+    read = _FIGURES[metric]
     scored = [(read(group.now) or 0, read(group.before) or 0, group) for group in groups]
     rows = _sorted(scored, query.sort, metric)
     whole = sum(now for now, _, _ in scored)
@@ -99,12 +105,12 @@ def sales_ranking(reader: LedgerReader, window: Window, query: RankingQuery) -> 
             value=value(now),
             before=value(before) if compared else None,
             change=value(now - before) if compared else None,
-            share_percent=None if metric == "orders" else percent_of(now, whole),
+            share_percent=None if metric in _OF_ORDERS else percent_of(now, whole),
             units=group.now.units,
         )
 
     uncosted = (group.now.margin is None and group.now.sales != 0 for group in groups)
-    adds_up = compared and metric != "orders"
+    adds_up = compared and metric not in _OF_ORDERS
     return Ranking(
         window=window,
         by=query.by,
@@ -127,11 +133,15 @@ def _sorted(
 ) -> list[tuple[int, int, _Group]]:
     if sort == "change":
         moved = (each for each in scored if each[0] != each[1])
+        if metric == "average_order_value":  # with no orders on one side there is no average to compare
+            moved = (each for each in moved if each[2].now.orders and each[2].before.orders)
         return sorted(moved, key=lambda each: (-abs(each[0] - each[1]), each[2].product.title))
 
     def took_part(group: _Group) -> bool:
         if metric == "margin":
             return group.now.margin is not None
+        if metric == "average_order_value":
+            return group.now.orders > 0
         return bool(group.now.refunds) if metric == "refunds" else any(group.now.values())
 
     sign = -1 if sort == "top" else 1
@@ -162,7 +172,7 @@ def _groups(
             if sums.sales > group.best:
                 group.product, group.best = products[id], sums.sales
             (group.before if side else group.now).add_item(sums, products[id].cost)
-    if query.metric == "orders":
+    if query.metric in _OF_ORDERS:
         now, earlier = (
             _orders((basket for _, day in reader.baskets(period) for basket in day) if period else (), keys)
             for period in (window.known, window.before)

@@ -38,7 +38,7 @@ class Overview:
 
     summary: SalesSummary
     series: Series
-    rankings: list[Ranking]  # products, categories and, if there is a comparison period, what changed most
+    rankings: list[Ranking]  # top and bottom products, categories and, with a comparison, what changed most
     out: StockPage
     low: StockPage
 
@@ -142,13 +142,13 @@ class Sales:
     async def overview(
         self, when: PeriodName | Period, metric: Metric, *, rows: int, alerts: int
     ) -> Overview:
-        """All from one snapshot, whose items are summed once. `metric` is the series'."""
+        """All from one snapshot, whose items are summed once. `metric` is the series' and the rankings'."""
         _check(metric)
-        top = RankingQuery(_WHOLE_SHOP, "product", "net_sales", "top", rows, 0)
+        top = RankingQuery(_WHOLE_SHOP, "product", metric, "top", rows, 0)
 
         def work(reader: LedgerReader) -> Overview:
             window = reader.window(when)
-            queries = [top, replace(top, by="category")]
+            queries = [top, replace(top, sort="bottom"), replace(top, by="category")]
             queries += [replace(top, sort="change")] if window.before else []
             return Overview(
                 summary=sales_summary(reader, window, _WHOLE_SHOP, margin=True),

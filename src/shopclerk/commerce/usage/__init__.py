@@ -1,4 +1,4 @@
 """What the models cost, beside what came of the conversations."""
 
-from .days import tidy_usage
-from .report import usage_report
+from .days import counts_between, tidy_usage
+from .report import spent_between, usage_report

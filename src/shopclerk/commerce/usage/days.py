@@ -5,7 +5,7 @@ from dataclasses import asdict, dataclass
 from datetime import date, datetime, time, timedelta
 from zoneinfo import ZoneInfo
 
-from sqlalchemy import ColumnElement, Connection, delete, distinct, func, select
+from sqlalchemy import ColumnElement, Connection, delete, distinct, func, select, union
 
 from shopclerk.chat.tables import conversations, entries
 from shopclerk.commerce.activity.tables import activity
@@ -28,6 +28,7 @@ class DayCounts:
     handovers: int = 0  # or opened a ticket
     turns: int = 0  # that a model answered, staff's too
     rounds: int = 0
+    resolved: int = 0  # conversations with no ticket, no answer rated bad and no turn out of rounds
 
     def __add__(self, other: "DayCounts") -> "DayCounts":
         return DayCounts(*(getattr(self, name) + getattr(other, name) for name in COUNTS))
@@ -37,6 +38,24 @@ def counts(connection: Connection, zone: ZoneInfo, days: Collection[str]) -> dic
     rows = connection.execute(select(llm_days).where(llm_days.c.day.in_(days)))
     closed = {day: DayCounts(*numbers) for day, *numbers in rows}
     return {day: closed.get(day) or _count(connection, zone, day) for day in days}
+
+
+def counts_between(
+    connection: Connection, zone: ZoneInfo, first: date, last: date
+) -> tuple[date | None, DayCounts]:
+    """The first of these days on which there was a conversation, and the counts of them all."""
+    closed = select(llm_days.c.day).where(llm_days.c.day.between(first.isoformat(), last.isoformat()))
+    still_kept = (day for day in _days_of_chats(connection, zone, last) if day >= first.isoformat())
+    found = counts(connection, zone, {*connection.scalars(closed), *still_kept})
+    since = min((date.fromisoformat(day) for day, one in found.items() if one.conversations), default=None)
+    return since, sum(found.values(), DayCounts())
+
+
+def _days_of_chats(connection: Connection, zone: ZoneInfo, last: date) -> list[str]:
+    """From the oldest conversation's until `last`, as far back as counts are kept."""
+    oldest = connection.scalar(select(func.min(conversations.c.created_at)))
+    days = min((last - oldest.astimezone(zone).date()).days + 1, _KEPT.days) if oldest else 0
+    return [(last - timedelta(back)).isoformat() for back in range(days)]
 
 
 def outcomes(connection: Connection, ids: Collection[str]) -> dict[str, set[str]]:
@@ -59,7 +78,11 @@ async def close_days(database: Database, zone: ZoneInfo, moment: datetime) -> No
 
     def read(connection: Connection) -> dict[str, DayCounts]:
         over = select(llm_accounts.c.day).where(llm_accounts.c.day < today.isoformat()).distinct()
-        return counts(connection, zone, connection.scalars(over).all())
+        # In basic mode a day has conversations and no account.
+        uncounted = {*_days_of_chats(connection, zone, today - timedelta(1))} - {
+            *connection.scalars(select(llm_days.c.day))
+        }
+        return counts(connection, zone, {*connection.scalars(over), *uncounted})
 
     def write(connection: Connection, over: dict[str, DayCounts]) -> None:
         rows = [{"day": day, **asdict(over[day])} for day in sorted(over)]
@@ -95,5 +118,18 @@ def _count(connection: Connection, zone: ZoneInfo, day: str) -> DayCounts:
         .group_by(calls.conversation_id, calls.entry)
         .subquery()
     )
-    queries = (active, had.where(that_day(activity.c.at)), select(func.count(), func.sum(turns.c.rounds)))
+    went_badly = (entries.c.rating == "down") | (entries.c.ending == "round_limit")
+    unresolved = union(
+        select(activity.c.conversation_id).where(activity.c.kind == "handover", that_day(activity.c.at)),
+        select(entries.c.conversation_id)
+        .where(entries.c.conversation_id.in_(recent), that_day(entries.c.created_at), went_badly)
+        .correlate(None),
+    )
+    resolved = active.where(entries.c.conversation_id.not_in(unresolved))
+    queries = (
+        active,
+        had.where(that_day(activity.c.at)),
+        select(func.count(), func.sum(turns.c.rounds)),
+        resolved,
+    )
     return DayCounts(*(int(number or 0) for query in queries for number in connection.execute(query).one()))

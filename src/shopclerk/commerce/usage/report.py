@@ -127,6 +127,14 @@ async def usage_report(spending: Spending, length: int) -> UsageReport:
     return await spending.database.read(_report, spending, last - timedelta(length - 1), last)
 
 
+def spent_between(connection: Connection, first: date, last: date) -> tuple[Decimal, Decimal]:
+    """The US dollars spent on customers, and on staff."""
+    ended = _calls.day.between(first.isoformat(), last.isoformat()) & (_calls.status != "running")
+    query = select(_calls.staff, func.sum(_calls.cost)).where(ended).group_by(_calls.staff)
+    spent = dict(connection.execute(query).all())
+    return to_dollars(spent.get(False) or 0), to_dollars(spent.get(True) or 0)
+
+
 def _report(connection: Connection, spending: Spending, first: date, last: date) -> UsageReport:
     query = select(*_GROUPS, func.count().label("calls"), *_SUMS).group_by(*_GROUPS)
     ended = (_calls.day >= first.isoformat()) & (_calls.status != "running")

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from datetime import datetime
 from decimal import Decimal
 
-from shopclerk.commerce.orders import OrderStatus
+from shopclerk.commerce.orders import OrderStatus, visitor_id
 from shopclerk.connectors import Money, Order, OrderLine, Shipment
 from shopclerk.connectors.http import parse_time
 from shopclerk.connectors.medusa.api import Json, MedusaApi, ids_like
@@ -19,7 +19,7 @@ _ADDRESS = ("address_1", "address_2", "city", "province", "postal_code")
 FIELDS = (
     "id,display_id,custom_display_id,status,created_at,email,customer_id,customer.has_account,currency_code,"
     "total,discount_subtotal,shipping_subtotal,tax_total,summary,*items,*shipping_address,"
-    "shipping_methods.name,*fulfillments,*fulfillments.labels"
+    "shipping_methods.name,*fulfillments,*fulfillments.labels,cart.id,metadata"
 )
 _RECENT = 10
 
@@ -81,6 +81,8 @@ def _order(row: Json) -> Order:
         region=one_line(address.get("province") or ""),
         customer_name=one_line(" ".join(filter(None, map(address.get, ("first_name", "last_name"))))),
         shipments=tuple(_shipments(row)),
+        cart=(row.get("cart") or {}).get("id", ""),
+        visitor=visitor_id((row.get("metadata") or {}).get("shopclerk_visitor")),  # copied from the cart's
     )
 
 

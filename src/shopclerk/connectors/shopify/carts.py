@@ -129,6 +129,11 @@ class ShopifyCarts:
         return await self.api.storefront(ADD, id=id, line=line)
 
 
+def cart_key(id: str) -> str:
+    """The token without its secret, which is how an order names its cart."""
+    return id.removeprefix(gid("Cart", "")).partition("?")[0]
+
+
 def _rates(group: Json) -> dict[str, Money]:
     return {
         one["title"]: Money.of(one["estimatedCost"]["amount"], one["estimatedCost"]["currencyCode"])
@@ -149,7 +154,9 @@ def _cart(row: Json, otherwise: DiscountState = "not_yet") -> StorefrontCart:
         raise Declined("The cart has over 250 lines. Please use the shop's cart page.")
     lines = tuple(_line(line) for line in row["lines"]["nodes"] if line["quantity"])  # a sold-out one has 0
     codes = tuple(_code(one, row["discountApplications"], otherwise) for one in row["discountCodes"])
-    return StorefrontCart(id=row["id"], lines=lines, checkout_url=row["checkoutUrl"], codes=codes)
+    return StorefrontCart(
+        id=row["id"], key=cart_key(row["id"]), lines=lines, checkout_url=row["checkoutUrl"], codes=codes
+    )
 
 
 def _code(row: Json, applications: list[Json], otherwise: DiscountState) -> CartDiscount:

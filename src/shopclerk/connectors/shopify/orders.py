@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from datetime import datetime
 from decimal import Decimal
 
-from shopclerk.commerce.orders import OrderStatus
+from shopclerk.commerce.orders import OrderStatus, visitor_id
 from shopclerk.connectors import Money, Order, OrderLine, Shipment
 from shopclerk.connectors.http import parse_time
 from shopclerk.connectors.shopify import queries
@@ -18,6 +18,7 @@ from shopclerk.connectors.shopify.api import (
     numeric_id,
     valid_ids,
 )
+from shopclerk.connectors.shopify.carts import cart_key
 from shopclerk.core.db import AMOUNT_DIGITS
 from shopclerk.core.identity import Principal
 from shopclerk.core.text import is_link, one_line
@@ -105,6 +106,10 @@ def _order(row: Json, items: list[Json]) -> Order:
         customer_name=one_line(address.get("name") or ""),
         accepts_marketing=row["customerAcceptsMarketing"],
         shipments=tuple(_shipments(row)),
+        cart=cart_key(row["cartToken"] or ""),
+        visitor=visitor_id(
+            {one["key"]: one["value"] for one in row["customAttributes"]}.get("__shopclerk_visitor")
+        ),
     )
 
 

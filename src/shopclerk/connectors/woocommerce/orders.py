@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
 
-from shopclerk.commerce.orders import OrderStatus
+from shopclerk.commerce.orders import OrderStatus, visitor_id
 from shopclerk.connectors import Batch, Declined, Money, Order, OrderLine, Shipment
 from shopclerk.connectors.site import plain_line
 from shopclerk.connectors.woocommerce.api import REST, Json, WooApi, meta_value, post_ids, read_gmt
@@ -17,7 +17,7 @@ from shopclerk.core.identity import Principal
 ORDER_FIELDS = {
     "dp": AMOUNT_DIGITS,
     "_fields": "id,number,status,currency,date_created_gmt,date_completed_gmt,total,total_tax,discount_total,"
-    "shipping_total,customer_id,billing,shipping,line_items,shipping_lines,fee_lines,refunds",
+    "shipping_total,customer_id,billing,shipping,line_items,shipping_lines,fee_lines,refunds,meta_data",
 }
 _ORDERS = f"{REST}/orders"
 _ADDRESS = ("address_1", "address_2", "city", "state", "postcode")
@@ -116,6 +116,8 @@ def _order(row: Json, refunds: Sequence[Json], choices: Mapping[int, VariationCh
             " ".join(filter(None, map(row["billing"].get, ("first_name", "last_name"))))
         ),
         shipments=(shipment,) if completed_at and status != "processing" else (),
+        cart=str(meta_value(row, "_shopclerk_cart") or ""),  # the plugin notes these two
+        visitor=visitor_id(meta_value(row, "_shopclerk_visitor")),
     )
 
 

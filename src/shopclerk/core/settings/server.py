@@ -3,7 +3,7 @@
 from ipaddress import ip_network
 from typing import Annotated, Literal
 
-from pydantic import AfterValidator, PositiveInt
+from pydantic import AfterValidator, Field, PositiveInt
 
 from shopclerk.core.settings.section import Section
 
@@ -27,6 +27,9 @@ class PerMinuteLimits(Section):
     searches: PositiveInt = 300
     history: PositiveInt = 240
     sign_ins: PositiveInt = 30
+    visitors: PositiveInt = Field(
+        60, description="Joining or leaving a holdout, and reporting an order to it."
+    )
     other: PositiveInt = 600
 
 

@@ -5,4 +5,5 @@ from .health import health_routes
 from .merchant import AsOf, Paths, merchant_routes, send_archive, send_file
 from .photos import photo_routes
 from .storefront import storefront_routes
+from .visitors import visitor_routes
 from .widget_sites import sites_with_widget

@@ -13,6 +13,7 @@ from shopclerk.chat.turn import MAX_MESSAGE
 from shopclerk.commerce.requests import CustomerRequests
 from shopclerk.core.errors import BadInput, NotFound
 from shopclerk.core.languages.translation import LOCALES, N_, script_words, translate
+from shopclerk.server.api.visitors import OrderName
 from shopclerk.server.api.widget_sites import WidgetLoads
 from shopclerk.server.http import BearerToken
 from shopclerk.shop import Shop
@@ -29,6 +30,10 @@ _GREETINGS = {
 
 class PageCart(BaseModel):
     id: str = Field(min_length=1, max_length=500)
+
+
+class CompletedCheckout(BaseModel):
+    order: OrderName | None = None
 
 
 class TicketNews(BaseModel):
@@ -74,8 +79,8 @@ def storefront_routes(shop: Shop) -> APIRouter:
         return answer
 
     @routes.post("/checkout/complete", status_code=204)
-    async def complete_checkout(token: BearerToken) -> None:
-        await shop.checkout.complete(token)
+    async def complete_checkout(token: BearerToken, body: CompletedCheckout | None = None) -> None:
+        await shop.checkout.complete(token, (body and body.order) or "")
 
     @routes.get("/shopping/widget")
     async def widget(request: Request, locale: str = "") -> dict[str, Any]:
@@ -95,6 +100,7 @@ def storefront_routes(shop: Shop) -> APIRouter:
             "has_styles": bool(shop.extensions.styles),
             "max_message": MAX_MESSAGE,
             "max_photos": MOST_AT_ONCE if settings.widget.photos else 0,
+            "holdout": await shop.holdouts.running(),
             "words": script_words(language, "widget"),
         }
 

@@ -11,6 +11,7 @@ from shopclerk.commerce.proposals import ProposedChange
 from shopclerk.core.errors import Refusal
 from shopclerk.core.identity import Principal
 from shopclerk.evals.sample import localized, read_sample_data
+from shopclerk.server.demo.holdout import add_fictional_holdout
 from shopclerk.shop import Shop
 
 
@@ -24,6 +25,7 @@ async def open_back_office(shop: Shop) -> str:
     _, latest = await shop.proposals.find(asker)
     if all(review.proposal.status == "expired" for review in latest):
         await _propose(shop, asker)
+    await add_fictional_holdout(shop)
     return await shop.staff.link(owner)
 
 

@@ -249,7 +249,7 @@ def _payment_routes(pages: StorefrontPages) -> APIRouter:
                     )
                 # The order comes first: stopping between the two leaves a full cart, not a lost order.
                 await asyncio.to_thread(shop.orders.load, [order])
-                await shop.checkout.complete(token)
+                await shop.checkout.complete(token, order.id)
         return RedirectResponse(_checkout_url(token=token), 303)
 
     return routes

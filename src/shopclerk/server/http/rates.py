@@ -23,6 +23,7 @@ _KINDS = {
     "history": re.compile(r"GET .*/conversations/{id}$"),
     "searches": re.compile(r"GET .*/(api/search|readyz)$"),
     "sign_ins": re.compile(r"POST .*/sign-in"),
+    "visitors": re.compile(r".*/api/visitors"),
     "other": re.compile(r".*/(conversations|shopping|merchant|mcp|alerts)/"),
 }
 

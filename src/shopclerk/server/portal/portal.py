@@ -29,6 +29,7 @@ from shopclerk.server.portal import (
     listings,
     prompts,
     reports,
+    results,
     setup,
     shipping,
     sign_in,
@@ -45,6 +46,7 @@ from shopclerk.shop import Shop
 MENU = {
     "": (
         dashboard.PAGE,
+        results.PAGE,
         assistant.PAGE,
         inbox.PAGE,
         tickets.PAGE,

@@ -154,6 +154,7 @@ class Store:
             "totalRefundedSet": bag(0, self.currency),
             "lines": [dict(line) for _ in range(lines)],
             "fulfillments": [],
+            "customAttributes": [],
         } | fields
         return id
 

@@ -207,7 +207,7 @@ class Woo:
     def add_order(self, lines, **fields):
         order = self.stamped(status="pending", customer_id=0, line_items=lines, refunds=[], fee_lines=[])
         order |= {"billing": {}, "shipping": {}, "shipping_lines": [], "currency": self.settings["currency"]}
-        order |= {"date_paid_gmt": None, "date_completed_gmt": None} | fields
+        order |= {"date_paid_gmt": None, "date_completed_gmt": None, "meta_data": []} | fields
         self.orders[order["id"]] = order
         return order
 

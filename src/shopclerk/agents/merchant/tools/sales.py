@@ -61,7 +61,7 @@ async def sales_report(
 ) -> ToolResult:
     """Net sales, orders, average order value, units, margin and refunds against the like period, for the
     shop or for one product or category. With show, the user gets them as cards."""
-    when, scope = _when(period, start, end), _scope_of(id, category, item)
+    when, scope = period_of(period, start, end), _scope_of(id, category, item)
     summary = await ctx.deps.sales.summary(when, scope, against=against)
     cards: list[Card] = [FiguresCard(summary=summary)]
     text = records.window_text(summary.window)
@@ -95,13 +95,15 @@ async def rank_sales(
     the table, with paging."""
     limit = min(limit, MOST_ROWS)
     asked: dict[str, Any] = {"by": by, "metric": metric, "sort": sort, "against": against}
-    when, scope = _when(period, start, end), SalesScope(category=category)
+    when, scope = period_of(period, start, end), SalesScope(category=category)
     if save_as:
         return await _save_ranking(ctx, save_as, when, scope, asked)
     ranking = await ctx.deps.sales.ranking(when, scope, **asked, limit=limit, offset=offset)
     # Dates and not a name, so that tomorrow's press continues the same list.
     asked |= {"category": category, "start": ranking.window.asked.first, "end": ranking.window.asked.last}
-    card = RankingCard(ranking=ranking, **_paging("rank_sales", asked, limit, offset, ranking.total))
+    card = RankingCard(
+        ranking=ranking, all_url="", **_paging("rank_sales", asked, limit, offset, ranking.total)
+    )
     text = records.window_text(ranking.window)
     if ranking.window.known:
         text += f"\n{records.ranking_text(ctx, ranking)}"
@@ -165,7 +167,7 @@ async def _save_ranking(
     return ToolResult(text, complete=False)
 
 
-def _when(period: PeriodName, start: date | None, end: date | None) -> PeriodName | Period:
+def period_of(period: PeriodName, start: date | None, end: date | None) -> PeriodName | Period:
     try:
         return Period.between(start, end) if start or end else period
     except BadInput as error:

@@ -15,6 +15,8 @@ add_action('wc_ajax_shopclerk_cart', function () {
     if (!$session->has_session()) {
         $session->set('shopclerk_started', true); // also keeps WooCommerce from dropping it as empty
     }
+    // For the order to name. The session's own id changes if they sign in or register at checkout.
+    $session->set('shopclerk_cart', (string) $session->get_customer_id());
     $session->set_customer_session_cookie(true);
     $claims = [
         'user_id' => (string) $session->get_customer_id(),

@@ -20,6 +20,7 @@ defined('ABSPATH') || exit;
 require __DIR__ . '/tokens.php';
 require __DIR__ . '/sign-in.php';
 require __DIR__ . '/cart.php';
+require __DIR__ . '/orders.php';
 require __DIR__ . '/admin.php';
 
 /** A value that shopclerk wrote into the zip. None is a secret. */
@@ -56,7 +57,7 @@ add_action('wp_enqueue_scripts', function () {
     }
 });
 
-// It touches no orders and no part of checkout. Without this, WooCommerce warns that it may.
+// It writes to orders only through WC_Order. Without this, WooCommerce warns that it may not work with these.
 add_action('before_woocommerce_init', function () {
     foreach (['custom_order_tables', 'cart_checkout_blocks'] as $feature) {
         \Automattic\WooCommerce\Utilities\FeaturesUtil::declare_compatibility($feature, __FILE__);

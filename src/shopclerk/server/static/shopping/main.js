@@ -20,9 +20,12 @@ export async function mount(options) {
   const config = await (await request(`${options.server}api/shopping/widget?${query}`)).json();
   options.locale = config.locale;
   useWords(config.words, config.locale);
-  const widget = new Widget(options, config, session, await checked);
-  await widget.attach();
-  return widget;
+  const attach = async () => {
+    const widget = new Widget(options, config, session, await checked);
+    await widget.attach();
+    return widget;
+  };
+  return config.holdout ? (await import("./holdout.js")).mountUnlessHeldOut(options, config.holdout, attach) : attach();
 }
 
 class Widget {

@@ -1,0 +1,50 @@
+"""Finds the orders that a checkout or a browser has named. Its word alone is no order."""
+
+import re
+from collections import defaultdict
+from collections.abc import Sequence
+from datetime import datetime, timedelta
+from typing import NamedTuple
+
+from sqlalchemy import Connection, select
+
+from shopclerk.commerce.orders.tables import orders
+
+# A file may give an order only its date, so a claim can be most of a day after its `placed_at`.
+CLAIM_WITHIN = timedelta(hours=25)
+
+
+class OrderClaim(NamedTuple):
+    by: str
+    reference: str  # see `order_reference`
+    at: datetime
+
+
+def order_reference(id_or_number: str) -> str:
+    return id_or_number.strip().removeprefix("#").casefold()
+
+
+def visitor_id(noted: object) -> str:
+    """For `Order.visitor`. A shopper can put anything at all in a cart's attributes."""
+    return noted if isinstance(noted, str) and re.fullmatch(r"[\w.-]{1,64}", noted, re.ASCII) else ""
+
+
+def claimed_orders(connection: Connection, claims: Sequence[OrderClaim]) -> dict[str, set[str]]:
+    """Who has claimed each order, by its id. A claim holds only for an order placed at about its time."""
+    if not claims:
+        return {}
+    times = [claim.at for claim in claims]
+    near = orders.c.placed_at.between(min(times) - CLAIM_WITHIN, max(times) + CLAIM_WITHIN)
+    wanted = {claim.reference for claim in claims}
+    named: defaultdict[str, list[tuple[str, datetime]]] = defaultdict(list)
+    found = connection.execute(select(*orders.c["id", "number", "placed_at"]).where(near)).all()
+    # Numbers first: on one platform, an order's id can be another order's number.
+    for column in ("number", "id"):
+        for order in found:
+            if (name := order_reference(getattr(order, column))) in wanted:
+                named[name].append((order.id, order.placed_at))
+    claimed: defaultdict[str, set[str]] = defaultdict(set)
+    for claim in claims:
+        if ids := [id for id, at in named[claim.reference] if abs(at - claim.at) <= CLAIM_WITHIN]:
+            claimed[ids[0]].add(claim.by)
+    return claimed
