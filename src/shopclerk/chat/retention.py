@@ -2,7 +2,6 @@
 
 import asyncio
 import json
-import time
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime, timedelta
@@ -15,13 +14,20 @@ from shopclerk.chat import erasures, store
 from shopclerk.chat.erasures import Erasure, mark_erased, open_erasure_key, remove_cases
 from shopclerk.chat.hooks import DataHook, DataSubject, GuestChats, owner_spellings, with_last_email
 from shopclerk.chat.tables import conversations, entries
-from shopclerk.core.db import Database, now
+from shopclerk.core.db import Database, now, scrub
 from shopclerk.core.errors import Busy
 from shopclerk.core.identity import Principal
 from shopclerk.core.settings import Settings
 
 _BATCH = 200
-_PATIENCE_SECONDS = 25
+# Large tables and indexes that an erasure need not rewrite. At most they have a chat's random id, which leads
+# nowhere once the chat has gone. A table that isn't listed costs time, and never leaks.
+_NAME_NOBODY = (
+    *("products", "variants", "price_history", "promotions", "catalog_changes", "approved_values"),
+    *("mirrored", "order_lines", "sales_items", "item_sales"),
+    *("handles", "activity", "llm_usage", "llm_accounts"),
+)
+_OPAQUE_COLUMNS = ("id", "conversation_id", "client_id", "group_id", "request_id", "order_id", "status")
 _COPIES_REMAIN = "The records are erased, but a long read keeps copies in the file. Erase again."
 
 
@@ -116,15 +122,8 @@ class Retention:
         return {"conversations": gone.rowcount} | counts, note
 
     def _purge_file(self) -> None:
-        """Despite `secure_delete`, a row leaves copies in pages that it was moved from, and in the log."""
-        with self.database.connect() as connection:
-            connection.exec_driver_sql("VACUUM")
-            deadline = time.monotonic() + _PATIENCE_SECONDS
-            # It waits for readers, but gives up at once if another checkpoint is under way.
-            while connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)").scalar():
-                if time.monotonic() > deadline:
-                    raise Busy(_COPIES_REMAIN)
-                time.sleep(0.1)
+        if not scrub(self.database, _NAME_NOBODY, _OPAQUE_COLUMNS):
+            raise Busy(_COPIES_REMAIN)
 
 
 def _conversation(connection: Connection, row: Any) -> dict[str, Any]:

@@ -18,3 +18,4 @@ from .database import Database, advisory_lock, has_moved, insert, upsert
 from .outages import MOVED_TO_POSTGRESQL
 from .prepared import Prepared
 from .schema import SQLITE_FILE, cannot_open_error, open_existing_database, open_shop_database
+from .scrubbing import scrub

@@ -85,7 +85,7 @@ class Database:
 
     @contextmanager
     def connect(self) -> Iterator[Connection]:
-        """A connection with no transaction begun, as SQLite's VACUUM needs."""
+        """A connection with no transaction begun, as some of SQLite's pragmas need."""
         with self._translate_outages(), self.engine.connect() as connection:
             yield connection
 
