@@ -179,6 +179,8 @@ async def test_ticks_and_typed_text_outlast_a_change_of_tab_and_an_expired_sign_
         await page.get_by_role("link", name="Slow movers").click()
         await page.get_by_role("link", name="Running low").click()
         await page.get_by_role("textbox", name="Units to add").first.fill("9")
+        for language in ("한국어", "English"):
+            await page.get_by_role("button", name=language).click()
         await page.get_by_label("Reason").fill("Before the holidays")
         await page.context.clear_cookies()
         await page.get_by_role("button", name="Propose restocking").click()

@@ -70,7 +70,9 @@ async def test_a_new_chat_says_where_the_files_are_and_the_last_one_can_be_gone_
         [row] = (await viewer.get(EARLIER)).all("main li")
         assert row.startswith("first Files: 1")
 
+        left, headers = await viewer.chat()
         await viewer.post(EARLIER, id=first)
+        assert (await viewer.client.get(left, headers=headers)).status_code == 404
         assert await file(viewer, "notes") == b"one" and "first" in await ask(shop, viewer, "more")
         async with portal_of(shop) as phone:
             await phone.post(f"/portal/sign-in/{await shop.staff.link('viewer')}")

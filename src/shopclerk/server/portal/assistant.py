@@ -77,6 +77,8 @@ async def earlier(ctx: Viewer, page: PageNumber = 1) -> Response:
 async def go_back(ctx: Viewer) -> Response:
     session = await ctx.shop.database.write(reopen_chat, ctx.principal, ctx.form.line("id"))
     response = ctx.redirect(PAGE.url)
+    with suppress(NotFound):  # signing out ends only the chat that the cookie then holds
+        await ctx.shop.merchant.end(*_from_cookie(ctx), alone=True)
     ctx.set_cookie(response, _COOKIE, f"{session.id}.{session.token}")
     return response
 

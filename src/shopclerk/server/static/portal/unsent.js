@@ -40,6 +40,7 @@ function restore(form, values) {
 const { member } = document.querySelector("#unsent").dataset;
 const unsent = kept.get();
 if (member) document.querySelector("main").addEventListener("submit", keep);
+document.querySelector('[action$="/sign-out"]')?.addEventListener("submit", () => kept.set(null));
 if (unsent && (!member || document.querySelector("#failed"))) kept.set({ ...unsent, failed: true });
 else if (!unsent?.failed || unsent.member !== member) kept.set(null);
 else {
