@@ -16,7 +16,7 @@ function keep() {
   for (const link of document.querySelectorAll("main :is(.tabs, .pager) a")) link.href = withPicks(link.href);
   history.replaceState(null, "", withPicks(location.href));
   const next = document.querySelector('.side [name="next"]'); // where the language button leads
-  next.value = `/portal/stock${location.search}`;
+  next.value = next.value.split("?")[0] + location.search;
 }
 
 // The server counts a row with a number of its own as ticked, so the two must agree.
