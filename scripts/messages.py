@@ -62,6 +62,7 @@ SHOP_LANGUAGE_ONLY = (
     "commerce/requests/wording.py:summary",
     "commerce/requests/wording.py:task",
     "commerce/sales/",
+    "commerce/segments.py",
     "commerce/shipping/copy.py",  # a policy, and so in the language of the others
     "connectors/mirror/back_office.py",
     "connectors/order_files/",

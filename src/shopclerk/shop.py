@@ -328,6 +328,7 @@ class Shop:
 
     @_Part
     def retention(self) -> Retention:
+        from shopclerk.agents.feedback import FeedbackHook
         from shopclerk.agents.memory import MemoryHook
         from shopclerk.agents.shopping import ORDER
         from shopclerk.agents.workspace import WorkspaceHook
@@ -356,6 +357,7 @@ class Shop:
             StockAlertsHook(),
             ActivityHook(),
             PhotosHook(),
+            FeedbackHook(),  # after the requests, as it looks for those that are gone
         ]
         return Retention(self.folder, settings, self.database, hooks)
 
@@ -442,6 +444,7 @@ class Shop:
     @_Part
     def desk(self) -> MerchantDeps:
         from shopclerk.agents.merchant import MerchantDeps
+        from shopclerk.commerce.segments import Segments
 
         return MerchantDeps(
             settings=self.settings,
@@ -459,6 +462,7 @@ class Shop:
             workspace=self.workspace,
             sandbox=self.sandbox,
             views=self.views,
+            segments=Segments(self.database, self.settings, self.sales, self.views.label_salt),
             releases=self.releases,
             reports=self.reports,
             after_sale=self.after_sale,

@@ -67,6 +67,7 @@ class ContextFields(TypedDict, total=False):
 
     client: str
     by_button: bool
+    model_reads_cards: bool
     page: Page
     ancestors: tuple[str, ...]
     said: list[str]

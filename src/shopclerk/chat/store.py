@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from datetime import datetime, timedelta
 from typing import Any, Literal
 
-from sqlalchemy import Connection, Row, bindparam, delete, select, update
+from sqlalchemy import ColumnElement, Connection, Row, and_, bindparam, delete, select, update
 from sqlalchemy import text as sql
 
 from shopclerk.chat.epochs import ConversationState, PastTurn
@@ -207,13 +207,13 @@ def is_asked_to_stop(connection: Connection, id: str, number: int) -> bool:
     return row is not None and row.ending == "stopped"
 
 
-def wipe_transcripts(connection: Connection, owner: str) -> None:
+def wipe_transcripts(connection: Connection, owner: str, *only: ColumnElement[bool]) -> None:
     """Deletes all that a model could be sent of this owner's conversations so far, turns under way included.
 
     What they were shown stays, for their own screen.
     """
     advisory_lock(connection, owner)
-    theirs = conversations.c.owner == owner
+    theirs = and_(conversations.c.owner == owner, *only)
     connection.execute(update(conversations).where(theirs).values(sealed=conversations.c.entries))
     ids = select(conversations.c.id).where(theirs)
     connection.execute(update(entries).where(entries.c.conversation_id.in_(ids)).values(_WIPED))

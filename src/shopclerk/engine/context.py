@@ -42,6 +42,7 @@ class Context(Generic[Deps]):
     ancestors: tuple[str, ...] = ()  # the conversations that this one was forked from
     by_button: bool = False
     relayed: bool = False  # the link to its cards goes through a model, which could press their buttons
+    model_reads_cards: bool = False  # as an MCP client's does, so they must hold nothing that is kept from it
     began_at: datetime = field(default_factory=now)
     client: str = ""  # the network address that the message or click came from, for limits
     page: Page = field(default_factory=Page)

@@ -74,6 +74,9 @@ async def test_skills_name_real_tools_and_older_prompts_keep_every_tool_in_the_r
 
 # A request, and a tool that must load with it.
 REQUESTS = [
+    ("what are people complaining about?", "read_feedback"),
+    ("Who's my best customer?", "customer_segment"),
+    ("how much did we sell to each country", "sales_by_place"),
     ("Make a coupon SPRING10 for 10% off", "propose_code"),
     ("Can you rewrite the mug's description?", "propose_listing_edit"),
     ("Is the chatbot paying for itself?", "assistant_results"),

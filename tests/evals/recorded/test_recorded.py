@@ -6,6 +6,7 @@ from dataclasses import replace
 import pytest
 
 from shopclerk.agents.memory.types import Fact
+from shopclerk.agents.stand_ins import StandIns
 from shopclerk.chat.archive import find_flagged_turns
 from shopclerk.chat.tables import conversations
 from shopclerk.core.errors import BadInput
@@ -13,7 +14,6 @@ from shopclerk.core.identity import Principal
 from shopclerk.engine.context import Page
 from shopclerk.evals.cases.suite import Suite, parse_cases
 from shopclerk.evals.recorded.case_writer import case_from_turn
-from shopclerk.evals.recorded.stand_ins import StandIns
 from shopclerk.evals.running.case_run import Answerers
 from shopclerk.evals.running.evaluation import Runner
 from shopclerk.evals.running.reference import reference_script, silent_script

@@ -10,6 +10,7 @@ from shopclerk.agents.merchant.deps import MerchantContext, MerchantDeps
 from shopclerk.agents.merchant.evidence import UNVERIFIED, StaffFigureCheck
 from shopclerk.agents.merchant.tools import (
     analysis,
+    customers,
     discount_codes,
     files,
     inference,
@@ -17,6 +18,7 @@ from shopclerk.agents.merchant.tools import (
     proposing,
     sales,
 )
+from shopclerk.agents.merchant.tools.reading import read_feedback, read_listings
 from shopclerk.agents.merchant.tools.reporting import send_report
 from shopclerk.agents.merchant.tools.results import assistant_results
 from shopclerk.agents.prompt_files import built_in_prompts
@@ -50,6 +52,9 @@ def merchant_agent(deps: MerchantDeps) -> Agent[MerchantDeps]:
             sales.customers_waiting,
             listings.find_listings,
             listings.get_listing,
+            read_listings,
+            read_feedback,
+            *customers.TOOLS,
             listings.audit_listings,
             listings.unmet_demand,
             proposing.propose_price_change,
@@ -72,7 +77,7 @@ def merchant_agent(deps: MerchantDeps) -> Agent[MerchantDeps]:
             set_todos,
             Skills(prompt).loader(),
         ),
-        buttons=memory.BUTTONS,
+        buttons=(*memory.BUTTONS, files.redraw_file),
         look_ahead=(*look_ahead.LOOKUPS, sales.sales_data, *memory.lookups()),
         watch=look_ahead.WATCH,
         check=StaffFigureCheck,

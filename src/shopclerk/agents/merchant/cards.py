@@ -4,13 +4,15 @@ A file's card keeps the entry that it was made in, so that its buttons download 
 The cards of sales and stock need no conversation: the dashboard draws them too, without the buttons.
 """
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
 from pathlib import Path
+from typing import Self
 
 from babel.dates import format_interval, format_skeleton
 
+from shopclerk.agents.merchant.columns import ColumnKind, cell_text, column_kinds, heading
 from shopclerk.agents.merchant.plot import Plot, bar_lengths, plot_bars, short_number
 from shopclerk.agents.sandbox.sheets import Sheet, fits_a_page, numeric_columns
 from shopclerk.agents.workspace import FileSummary
@@ -34,6 +36,7 @@ from shopclerk.core.cards import Actions, Button, Card, Gettext, labelled_action
 from shopclerk.core.languages.translation import Locale
 from shopclerk.core.money import Money
 from shopclerk.core.text import shorten
+from shopclerk.engine.events import UnstoredCard
 
 _ROWS, _COLUMNS = 100, 12
 MERCHANT_CARDS = Path(__file__).parent / "templates"
@@ -127,9 +130,19 @@ class TableCard(Card):
     numeric: tuple[bool, ...]
     rows: tuple[tuple[str, ...], ...]  # the first few
     printable: bool
+    kinds: tuple[ColumnKind, ...]
+    currency: str
+    segment_url: str = ""  # the page of the customers that it names
+
+    def headings(self, _: Gettext) -> list[str]:
+        return [heading(_, *column) for column in zip(self.columns, self.kinds, strict=True)]
+
+    def cells(self, row: Sequence[str], locale: Locale) -> list[str]:
+        return [cell_text(*cell, self.currency, locale) for cell in zip(row, self.kinds, strict=True)]
 
     @classmethod
-    def of(cls, title: str, entry: int, file: FileSummary, sheet: Sheet) -> "TableCard":
+    def of(cls, title: str, entry: int, file: FileSummary, sheet: Sheet, currency: str = "") -> Self:
+        """With no currency, no column is shown as money."""
         top = Sheet(sheet.columns[:_COLUMNS], [row[:_COLUMNS] for row in sheet.rows[:_ROWS]])
         return cls(
             title=title,
@@ -139,7 +152,14 @@ class TableCard(Card):
             numeric=tuple(numeric_columns(top)),
             rows=tuple(tuple(shorten(cell, 160) for cell in row) for row in top.rows),
             printable=fits_a_page(sheet),
+            kinds=tuple(column_kinds(top, currency)),
+            currency=currency,
         )
+
+
+@dataclass(frozen=True, kw_only=True)
+class NamedTableCard(TableCard, UnstoredCard):
+    """It has customers' names, which are looked up each time: erasing a customer leaves no copy here."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -152,7 +172,11 @@ class FileChartCard(Card):
     value: str
     points: tuple[tuple[str, Decimal | None], ...]
     over_time: bool
+    value_kind: ColumnKind
+    currency: str
 
+    heading = staticmethod(heading)
+    cell_text = staticmethod(cell_text)
     short_number = staticmethod(short_number)
 
     def plot(self) -> Plot[tuple[str, Decimal | None]]:
@@ -162,6 +186,11 @@ class FileChartCard(Card):
 
     def lengths(self) -> list[int]:
         return bar_lengths(value or Decimal(0) for _, value in self.points)
+
+
+@dataclass(frozen=True, kw_only=True)
+class NamedChartCard(FileChartCard, UnstoredCard):
+    """As `NamedTableCard`."""
 
 
 @dataclass(frozen=True, kw_only=True)

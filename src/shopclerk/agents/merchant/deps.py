@@ -16,6 +16,7 @@ from shopclerk.commerce.reports import Reports
 from shopclerk.commerce.requests import RequestService
 from shopclerk.commerce.results import AssistantResults
 from shopclerk.commerce.sales import Sales
+from shopclerk.commerce.segments import Segments
 from shopclerk.commerce.stock_alerts import StockAlerts
 from shopclerk.core.errors import Refusal
 from shopclerk.engine.context import Context
@@ -27,6 +28,7 @@ from shopclerk.engine.releases import Releases
 @dataclass(frozen=True)
 class MerchantDeps(ProposalDeps):
     sales: Sales
+    segments: Segments
     demand: Demand
     results: AssistantResults
     holdouts: Holdouts

@@ -51,6 +51,10 @@ class Buyer(_Totals):
     first_order: datetime | None = None
     last_order: datetime | None = None
 
+    @property
+    def shown_as(self) -> str:
+        return self.name or self.email or f"#{self.id}"
+
 
 def sales_by_place(
     connection: Connection, which: ColumnElement[bool], *, by_region: bool

@@ -9,6 +9,7 @@ from urllib.parse import unquote
 
 from shopclerk.agents.memory import NEED_CONSENT, is_sensitive
 from shopclerk.agents.snapshot import FactSnapshot, LineSnapshot, OrderSnapshot, TurnSnapshot
+from shopclerk.agents.stand_ins import CUSTOMER, StandIns
 from shopclerk.catalog.types import Product
 from shopclerk.chat.erasures import open_erasure_key, person_hash, recorded_case_id
 from shopclerk.commerce.proposals import Proposal
@@ -16,7 +17,6 @@ from shopclerk.engine.transcript import Text
 from shopclerk.evals.cases import dump_cases, parse_cases, strings_in
 from shopclerk.evals.grading import language_of
 from shopclerk.evals.recorded.recording import RecordedTurn, Recording, ReferenceWriter, read_recording
-from shopclerk.evals.recorded.stand_ins import CUSTOMER, StandIns
 from shopclerk.shop import Shop
 
 _HEADING = """\

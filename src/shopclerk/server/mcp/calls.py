@@ -63,6 +63,7 @@ class McpCaller:
             sent_to_model=True,
             client=self.client,
             read=read,
+            model_reads_cards=True,
             on_progress=progress,
         ) as output:
             outcome = await replace(wiring.executor(output.ctx), agent=self.agent).run(name, arguments)

@@ -30,6 +30,7 @@ from shopclerk.server.portal import (
     prompts,
     reports,
     results,
+    segments,
     setup,
     shipping,
     sign_in,
@@ -60,7 +61,10 @@ MENU = {
         discount_codes.PAGE,
         campaigns.PAGE,
     ),
-    N_("Customers"): (conversations.PAGE,),
+    N_("Customers"): (
+        conversations.PAGE,
+        segments.PAGE,
+    ),
     N_("Records"): (
         reports.PAGE,
         usage.PAGE,

@@ -4,15 +4,26 @@ import asyncio
 import re
 from collections.abc import AsyncIterator, Iterable, Sequence
 from contextlib import asynccontextmanager
+from dataclasses import replace
 from typing import Annotated
+from urllib.parse import urlencode
 
 from pydantic import Field
 
-from shopclerk.agents.merchant.cards import FileChartCard, FilesCard, TableCard
+from shopclerk.agents.merchant.cards import (
+    FileChartCard,
+    FilesCard,
+    NamedChartCard,
+    NamedTableCard,
+    TableCard,
+)
+from shopclerk.agents.merchant.columns import column_kinds
 from shopclerk.agents.merchant.deps import MerchantContext
 from shopclerk.agents.sandbox.sheets import Sheet, is_sheet, number_in, read_sheet
 from shopclerk.agents.workspace import FileSummary, Folder, tidy_path
-from shopclerk.core.cards import to_json
+from shopclerk.commerce.sales import CUSTOMER_LABEL
+from shopclerk.commerce.segments import SEES_NAMES
+from shopclerk.core.cards import Button, to_json
 from shopclerk.core.errors import Refusal
 from shopclerk.core.text import shorten
 from shopclerk.engine.fence import fence, fit_records, inert, record
@@ -85,8 +96,49 @@ async def present_table(ctx: MerchantContext, path: FilePath, title: ShortText) 
             offered = FilesCard(title=title, entry=ctx.entry, files=(file,))
             return ToolResult("Offered for download.", [offered])
         file, sheet = await _open(folder, path)
-    card = TableCard.of(title, ctx.entry, file, sheet)
+    card = await table_card(ctx, title, file, sheet, ctx.entry)
     return ToolResult(f"Shown:\n{fence([file.line()])}", [card], complete=bool(sheet.rows))
+
+
+async def table_card(
+    ctx: MerchantContext, title: str, file: FileSummary, sheet: Sheet, entry: int
+) -> TableCard:
+    """Staff who may see who customers are get their names in place of their labels."""
+    currency = ctx.deps.settings.currency
+    card = TableCard.of(title, entry, file, sheet, currency)
+    if not (names := await _customer_names(ctx, (cell for row in card.rows for cell in row))):
+        return card
+    return replace(
+        NamedTableCard.of(title, entry, file, sheet, currency),
+        rows=tuple(tuple(names.get(cell, cell) for cell in row) for row in card.rows),
+        segment_url="/portal/segments?"
+        + urlencode({"chat": ctx.conversation_id, "file": file.path, "as_of": entry}),
+        redraw=Button("redraw_file", {"path": file.path, "title": title, "entry": entry}),
+    )
+
+
+async def _customer_names(ctx: MerchantContext, cells: Iterable[str]) -> dict[str, str]:
+    labels = set(filter(CUSTOMER_LABEL.fullmatch, cells))
+    if not labels or ctx.model_reads_cards or not ctx.principal.has_role(SEES_NAMES):
+        return {}
+    names = await ctx.deps.segments.names(ctx.principal, labels)
+    return {label: names.get(label) or ctx.translate("Unknown customer") for label in labels}
+
+
+@tool(Effect.PRESENTS)
+async def redraw_file(
+    ctx: MerchantContext,
+    path: FilePath,
+    title: ShortText,
+    entry: Annotated[int, Field(ge=0, le=10**9)],
+    label: ShortText = "",
+    value: ShortText = "",
+) -> ToolResult:
+    """A table or, with its two columns, a chart of the file as it was in that entry."""
+    file, sheet = await _open(ctx.deps.workspace.of(ctx), path, entry)
+    if label:
+        return ToolResult("Shown.", [await _chart_card(ctx, title, file, sheet, entry, label, value)])
+    return ToolResult("Shown.", [await table_card(ctx, title, file, sheet, entry)])
 
 
 @tool(Effect.PRESENTS)
@@ -100,6 +152,13 @@ async def present_chart(
     """Show a bar for each row of a table file: up to 30, or 400 if the labels are ISO dates or months."""
     async with files_of(ctx) as folder:
         file, sheet = await _open(folder, path)
+    card = await _chart_card(ctx, title, file, sheet, ctx.entry, label, value)
+    return ToolResult(f"Shown:\n{fence([file.line()])}", [card])
+
+
+async def _chart_card(
+    ctx: MerchantContext, title: str, file: FileSummary, sheet: Sheet, entry: int, label: str, value: str
+) -> FileChartCard:
     labels, values = sheet.column(label), sheet.column(value)
     cells = [(row[labels].removesuffix(" 00:00:00"), row[values]) for row in sheet.rows[: _MOST_DAYS + 1]]
     over_time = all(_DATE.fullmatch(name) for name, _ in cells)
@@ -109,16 +168,21 @@ async def present_chart(
     if odd := next((cell for _, cell in cells if cell and number_in(cell) is None), None):
         raise Refusal("“{value}” is not a number. Write it like 1250 or 12.50.", value=shorten(odd, 30))
     cells = sorted(cells) if over_time else cells
-    card = FileChartCard(
+    names, currency = await _customer_names(ctx, (name for name, _ in cells)), ctx.deps.settings.currency
+    [kind] = column_kinds(Sheet([sheet.columns[values]], [[cell] for _, cell in cells]), currency)
+    again = {"path": file.path, "title": title, "entry": entry, "label": label, "value": value}
+    return (NamedChartCard if names else FileChartCard)(
         title=title,
-        entry=ctx.entry,
+        entry=entry,
         file=file,
         label=sheet.columns[labels],
         value=sheet.columns[values],
-        points=tuple((shorten(name, 120), number_in(cell)) for name, cell in cells),
+        points=tuple((shorten(names.get(name, name), 120), number_in(cell)) for name, cell in cells),
         over_time=over_time,
+        value_kind=kind,
+        currency=currency,
+        redraw=Button("redraw_file", again) if names else None,
     )
-    return ToolResult(f"Shown:\n{fence([file.line()])}", [card])
 
 
 def text_of(path: str, content: bytes) -> str:
@@ -131,8 +195,8 @@ def text_of(path: str, content: bytes) -> str:
     raise Refusal("{path} is not text.", path=path, hint=hint)
 
 
-async def _open(folder: Folder, path: str) -> tuple[FileSummary, Sheet]:
-    path, content = tidy_path(path), await folder.read(path)
+async def _open(folder: Folder, path: str, as_of: int | None = None) -> tuple[FileSummary, Sheet]:
+    path, content = tidy_path(path), await folder.read(path, as_of)
     sheet = await asyncio.to_thread(read_sheet, path, content)
     return FileSummary.of_table(path, len(content), sheet), sheet
 

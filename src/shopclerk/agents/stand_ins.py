@@ -8,7 +8,7 @@ import re
 from collections import Counter
 from collections.abc import Iterable
 
-from shopclerk.agents.memory import has_the_words, is_sensitive
+from shopclerk.agents.memory import has_the_words, is_sensitive, mask_numbers
 from shopclerk.commerce.orders import Order
 from shopclerk.core.identity import Principal
 from shopclerk.core.languages import vocabulary
@@ -17,6 +17,7 @@ from shopclerk.core.languages.words import language_by_letters
 CUSTOMER = "recorded-customer"
 _LEFT_OUT = "(private)"
 _SENTENCE = re.compile(r"\S.*?(?:[.!?。！？](?=\s)|$)", re.MULTILINE)
+_LINK = re.compile(r"(?:https?://|www\.)\S+|(?<![\w.])@[A-Za-z_][\w.]{2,}")  # or a name on a social network
 _STAND_INS = {
     "email": "person{}@example.com",
     "card": "4000 0000 0000 {:04}",
@@ -84,6 +85,7 @@ class StandIns:
             self._add("", shipment.tracking_number, f"EX{number}")  # as given.py makes it
             self._add("", shipment.tracking_url, f"https://example.com/EX{number}")
         self._add("email", order.email)
+        self._name(order.customer_name)
         return f"#{number}", self.address(order.address)
 
     def address(self, address: str) -> str:
@@ -112,6 +114,9 @@ class StandIns:
             either, lambda found: self._by_detail[longest_first[(found.lastindex or 1) - 1]], text, flags=re.I
         )
 
+    def _stand_in(self, kind: str) -> str:
+        return _STAND_INS[kind].format(self._counts[kind])
+
     def _is_private(self, sentence: str) -> bool:
         return is_sensitive(sentence) or any(has_the_words(sentence, value) for value in self.private)
 
@@ -129,9 +134,26 @@ class StandIns:
         key = "".join(letters).casefold()
         if key not in self._by_detail:
             self._counts[kind] += 1
-            self._by_detail[key] = stand_in or _STAND_INS[kind].format(self._counts[kind])
+            self._by_detail[key] = stand_in or self._stand_in(kind)
             self._spellings[key] = _spelling(letters)
         return self._by_detail[key]
+
+
+class Redaction(StandIns):
+    """For a model that reads on staff's behalf: a detail becomes a mark, such as "[phone]", and no decoy."""
+
+    def buyer(self, name: str, email: str, address: str) -> None:
+        self.person(Principal("customer", "", name=name, email=email))
+        self.address(address)
+
+    def replace(self, text: str) -> str:
+        return mask_numbers(_LINK.sub("[link]", super().replace(text)))
+
+    def _stand_in(self, kind: str) -> str:
+        return f"[{kind.partition(' ')[0]}]"
+
+    def _is_private(self, sentence: str) -> bool:
+        return False  # "it set off my allergy" is what staff most need to hear
 
 
 def _spelling(letters: list[str]) -> str:

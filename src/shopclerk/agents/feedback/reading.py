@@ -1,0 +1,224 @@
+"""Reads tickets, chats and reviews. Nothing is copied to a file or a cache, which erasing would miss."""
+
+import re
+import unicodedata
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from datetime import datetime, timedelta
+from typing import Literal, get_args
+
+from sqlalchemy import ColumnElement, Connection, case, false, func, or_, select, true
+
+from shopclerk.agents.feedback.privacy import record_quotes
+from shopclerk.agents.stand_ins import Redaction
+from shopclerk.catalog.store.tables import LIVE, products
+from shopclerk.chat.tables import conversations, entries
+from shopclerk.commerce.orders.tables import orders
+from shopclerk.commerce.proposals import read_proposals
+from shopclerk.commerce.proposals.tables import proposals
+from shopclerk.commerce.requests.tables import requests, ticket_messages, tickets
+from shopclerk.core.batches import batches
+from shopclerk.core.db import Caseless, Database, now
+from shopclerk.core.settings import Settings
+from shopclerk.core.text import clean, shorten
+from shopclerk.engine.fence import fence, fit_records, record
+
+FeedbackSource = Literal["tickets", "chats", "reviews"]
+
+_BUDGET = 18_000  # characters, shared by the sources that are asked for
+_PAGE = 100
+_LONGEST = 500  # characters of one ticket, chat or review
+_HEADINGS = {
+    "tickets": "Tickets and requests of the last {days} days",
+    "chats": "Chats of the last {days} days",
+    "reviews": "Reviews",
+}
+
+
+@dataclass(frozen=True, kw_only=True)
+class FeedbackQuery:
+    source: FeedbackSource | None = None
+    days: int = 30
+    words: Sequence[str] = ()
+    max_rating: int = 5
+    offset: int = 0
+
+
+@dataclass(frozen=True)
+class _Item:
+    line: str
+    quoted: tuple[str, int] | None = None  # for `record_quotes`
+
+
+@dataclass
+class _Page:
+    total: int
+    items: list[_Item] = field(default_factory=list)
+
+
+async def read_feedback_page(
+    database: Database, settings: Settings, conversation_id: str, entry: int, query: FeedbackQuery
+) -> str:
+    """For a model, in a staff conversation, which is recorded as holding these words."""
+    sources = [query.source] if query.source else get_args(FeedbackSource)
+
+    def read(connection: Connection) -> list[_Page]:
+        reader = _Reader(connection, settings, query)
+        readers = {"tickets": reader.tickets, "chats": reader.chats, "reviews": reader.reviews}
+        return [readers[source]() for source in sources]
+
+    parts, quoted = [], []
+    for source, page in zip(sources, await database.read(read), strict=True):
+        lines = fit_records([item.line for item in page.items], _BUDGET // len(sources))
+        quoted += [item.quoted for item in page.items[: len(lines)] if item.quoted]
+        parts.append(f"{_HEADINGS[source].format(days=query.days)}: {page.total} in all.")
+        parts += [fence(lines, budget=_BUDGET)] if lines else []
+        if (end := query.offset + len(lines)) < page.total:
+            parts.append(f"{len(lines)} shown. For more: source {source}, offset {end}.")
+    if quoted:
+        await database.write(record_quotes, conversation_id, entry, quoted)
+    return "\n".join(parts)
+
+
+@dataclass(frozen=True)
+class _Reader:
+    connection: Connection
+    settings: Settings
+    query: FeedbackQuery
+
+    def tickets(self) -> _Page:
+        """Those that the customer sent: a draft never reached the shop."""
+        replies = select(ticket_messages.c.text).where(ticket_messages.c.author == "")
+        latest = func.coalesce(tickets.c.updated_at, proposals.c.created_at)
+        chosen = (
+            select(requests, tickets.c.number, tickets.c.status, conversations.c.principal)
+            .select_from(requests.join(proposals).outerjoin(tickets))
+            .outerjoin(conversations, conversations.c.id == proposals.c.conversation_id)
+            .where(requests.c.seen_at.is_not(None), latest >= self._since(self.query.days))
+        )
+        rows = self.connection.execute(chosen.order_by(latest.desc())).all()
+        found = []
+        for some in batches(rows):
+            asked = {
+                one.id: one for one in read_proposals(self.connection, proposals.c.id.in_(r.id for r in some))
+            }
+            for row in some:
+                theirs = replies.where(ticket_messages.c.ticket == row.number).order_by(
+                    ticket_messages.c.number
+                )
+                texts = [
+                    asked[row.id].terms["reason"],
+                    *(self.connection.scalars(theirs) if row.number else ()),
+                ]
+                if self._has_words(" ".join([*texts, *(line.title for line in asked[row.id].lines)])):
+                    found.append((row, asked[row.id], texts))
+        page = _Page(len(found))
+        for row, proposal, texts in found[self.query.offset :][:_PAGE]:
+            redaction = self._redaction(row.principal, row.customer_id, row.contact, row.order_id)
+            redaction.address(next((line.after for line in proposal.lines if line.field == "address"), ""))
+            goods = [line.title for line in proposal.lines if "quantity" in line.facts]
+            line = record(
+                self._day(proposal.created_at),
+                f"ticket {row.number}, {row.status}" if row.number else "",
+                proposal.kind.replace("_", " ") if proposal.kind != "open_ticket" else "",
+                shorten(", ".join(goods), 150),
+                _redacted(redaction, texts),
+            )
+            page.items.append(_Item(line, (row.id, 0)))
+        return page
+
+    def chats(self) -> _Page:
+        """Only what the customer typed, and nothing from before they asked to be forgotten."""
+        limits, used = self.settings.memory, conversations.c.updated_at
+        is_expired = (used < self._since(limits.conversation_days)) | (
+            (used < self._since(limits.guest_days)) & conversations.c.owner.startswith("guest:")
+        )
+        typed = (
+            entries.c.text.is_not(None)
+            & (entries.c.number > conversations.c.sealed)
+            & (entries.c.created_at >= self._since(self.query.days))
+        )
+        rated_bad = func.max(case((entries.c.rating == "down", 1), else_=0))
+        handed_over = select(proposals.c.id).join(requests).join(tickets)
+        handed_over = handed_over.where(proposals.c.conversation_id == conversations.c.id)
+        trouble = case((handed_over.exists(), 1), else_=0)
+        ids = (
+            select(conversations.c.id, rated_bad.label("rated_bad"), trouble.label("handed_over"))
+            .join_from(conversations, entries)
+            .where(conversations.c.agent == "shopping", ~is_expired, typed)
+            .group_by(conversations.c.id)
+            .having(func.max(case((self._matches(entries.c.text), 1), else_=0)) == 1)
+        )
+        page = _Page(self.connection.execute(select(func.count()).select_from(ids.subquery())).scalar_one())
+        ids = ids.order_by((rated_bad + trouble).desc(), used.desc(), conversations.c.id)
+        for chat in self.connection.execute(ids.limit(_PAGE).offset(self.query.offset)).all():
+            own = select(*entries.c["number", "text", "created_at"], conversations.c.principal).join(
+                conversations
+            )
+            said = self.connection.execute(
+                own.where(conversations.c.id == chat.id, typed).order_by("number")
+            ).all()
+            if not said:  # erased this moment
+                continue
+            who = said[0].principal
+            redaction = self._redaction(who, who["id"] if who["kind"] == "customer" else "", who["email"])
+            # In a long chat, the messages that were searched for come first.
+            texts = sorted((one.text for one in said), key=lambda text: not self._has_words(text))
+            line = record(
+                self._day(said[0].created_at),
+                chat.rated_bad and "rated bad",
+                chat.handed_over and "became a ticket",
+                _redacted(redaction, texts),
+            )
+            page.items.append(_Item(line, (chat.id, said[0].number)))
+        return page
+
+    def reviews(self) -> _Page:
+        found = sorted(self._reviews(), key=lambda review: review[0])
+        page = _Page(len(found))
+        for rating, title, text, day in found[self.query.offset :][:_PAGE]:
+            page.items.append(_Item(record(day, title, f"{rating}/5", _redacted(Redaction(), [text]))))
+        return page
+
+    def _reviews(self) -> Iterator[tuple[int, str, str, str]]:
+        reviewed = products.c.details[("reviews", 0)].as_string().is_not(None)
+        query = select(products.c.title, products.c.details["reviews"]).where(LIVE, reviewed)
+        for title, reviews in self.connection.execute(query.order_by(products.c.position)):
+            for rating, text, day in reviews:
+                if rating <= self.query.max_rating and self._has_words(f"{title} {text}"):
+                    yield rating, title, text, day or ""
+
+    def _redaction(self, who: dict[str, str] | None, customer: str, email: str, order: str = "") -> Redaction:
+        """It knows the names and addresses that the shop has for this person, besides the usual shapes."""
+        redaction = Redaction()
+        redaction.buyer((who or {}).get("name", ""), email, "")
+        keys = ((orders.c.customer_id, customer), (orders.c.email, email), (orders.c.id, order))
+        theirs = or_(false(), *(column == value for column, value in keys if value))
+        known = select(*orders.c["customer_name", "email", "address"]).where(theirs).distinct().limit(20)
+        for details in self.connection.execute(known):
+            redaction.buyer(*details)
+        return redaction
+
+    def _matches(self, text: ColumnElement[str]) -> ColumnElement[bool]:
+        patterns = ("%" + re.sub("[/%_]", r"/\g<0>", word) + "%" for word in self.query.words)
+        return (
+            or_(*(Caseless(text).like(Caseless(one), escape="/") for one in patterns))
+            if self.query.words
+            else true()
+        )
+
+    def _has_words(self, text: str) -> bool:
+        return not self.query.words or any(word.casefold() in text.casefold() for word in self.query.words)
+
+    def _since(self, days: int) -> datetime:
+        return now() - timedelta(days)
+
+    def _day(self, moment: datetime) -> str:
+        return moment.astimezone(self.settings.zone).date().isoformat()
+
+
+def _redacted(redaction: Redaction, texts: Sequence[str]) -> str:
+    """It is cut only afterwards, as half an address would no longer be recognised."""
+    texts = [unicodedata.normalize("NFKC", clean(text)) for text in texts[:20] if text]
+    redaction.learn(texts)
+    return shorten(" // ".join(map(redaction.replace, texts)), _LONGEST)
