@@ -116,7 +116,7 @@ async def test_an_export_honours_consent_is_safe_as_a_spreadsheet_and_is_audited
         assert [row[:2] for row in figures] == [["7", "Agreed"], ["8", "Declined"], ["9", "Not known"]]
         assert "xample" not in str(figures)
         assert "consent to marketing" in (await approver.post(lapsed + "&country=fr")).problem
-        trail = (await approver.get("/portal/audit")).text
+        trail = " ".join((await approver.get("/portal/audit")).all("ol.rows li"))
     assert trail.count("Customer export") == 2 and "Example" not in trail
     assert "No order in the 180 days to 2025-02-06: a mailing list of 1, out of 3." in trail
 

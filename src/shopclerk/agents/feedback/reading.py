@@ -14,7 +14,7 @@ from shopclerk.agents.stand_ins import Redaction
 from shopclerk.catalog.store.tables import LIVE, products
 from shopclerk.chat.tables import conversations, entries
 from shopclerk.commerce.orders.tables import orders
-from shopclerk.commerce.proposals import read_proposals
+from shopclerk.commerce.proposals import Proposal, read_proposals
 from shopclerk.commerce.proposals.tables import proposals
 from shopclerk.commerce.requests.tables import requests, ticket_messages, tickets
 from shopclerk.core.batches import batches
@@ -107,7 +107,7 @@ class _Reader:
                     ticket_messages.c.number
                 )
                 texts = [
-                    asked[row.id].terms["reason"],
+                    _first_words(asked[row.id]),
                     *(self.connection.scalars(theirs) if row.number else ()),
                 ]
                 if self._has_words(" ".join([*texts, *(line.title for line in asked[row.id].lines)])):
@@ -215,6 +215,10 @@ class _Reader:
 
     def _day(self, moment: datetime) -> str:
         return moment.astimezone(self.settings.zone).date().isoformat()
+
+
+def _first_words(request: Proposal) -> str:
+    return str(request.lines[0].after if request.kind == "open_ticket" else request.terms["reason"])
 
 
 def _redacted(redaction: Redaction, texts: Sequence[str]) -> str:

@@ -16,6 +16,7 @@ _PAGE_SIZE = 50
 _OTHER_KINDS = {
     "import": N_("Product import"),
     "order_import": N_("Order import"),
+    "customer_export": N_("Customer export"),
     "guide": N_("Search guide"),
     "shipping": N_("Shipping"),
     "staff": N_("Staff"),
