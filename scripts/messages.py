@@ -52,6 +52,7 @@ SHOP_LANGUAGE_ONLY = (
     "commerce/proposals/card.py",
     "commerce/proposals/kinds/",
     "commerce/proposals/lists.py",
+    "commerce/proposals/promotions.py",
     "commerce/proposals/steps.py:_announce",
     "commerce/proposals/types.py",
     "commerce/reports/",

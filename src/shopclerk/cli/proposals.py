@@ -49,7 +49,8 @@ def list_proposals(
         proposal = review.proposal
         flags = " [changed since]" * bool(review.stale) + " [conflicts]" * bool(review.conflicts)
         flags += _undo_mark(proposal.undoes)
-        echo(f"{proposal.id}  {proposal.status:9}  {proposal.kind:14}  {_items(proposal)}{flags}")
+        shown = shop.proposals.kinds[proposal.kind].phase_of(proposal) or proposal.status
+        echo(f"{proposal.id}  {shown:9}  {proposal.kind:14}  {_items(proposal)}{flags}")
     if not total:
         echo("There are no proposals.")
 
@@ -59,6 +60,16 @@ def show(ctx: typer.Context, id: str, as_json: AsJson = False) -> None:
     """Show one, with each line before and after."""
     with open_shop(ctx) as shop:
         _print_review(shop, run_async(shop.proposals.review(cli_user(), id)), as_json)
+
+
+@app.command("left-out")
+def left_out(ctx: typer.Context, id: str) -> None:
+    """Print as CSV the items of a list that its proposal leaves out, each with the reason."""
+    from shopclerk.commerce.proposals.exports import left_out_csv
+
+    with open_shop(ctx) as shop:
+        items = run_async(shop.proposals.left_out(cli_user(), id))
+        typer.echo(left_out_csv(items, shop.settings.locale), nl=False)
 
 
 @app.command()
@@ -193,7 +204,9 @@ def _decide(
         if as_json:
             _print_review(shop, ProposalReview(proposal), as_json)
         else:
-            echo(f"{proposal.id} is {proposal.status.replace('to_upload', 'approved, to be uploaded')}.")
+            is_upcoming = shop.proposals.kinds[proposal.kind].phase_of(proposal) == "upcoming"
+            status = proposal.status.replace("to_upload", "approved, to be uploaded")
+            echo(f"{proposal.id} is {'approved, and starts on its first day' if is_upcoming else status}.")
 
 
 def _print_review(shop: "Shop", review: "ProposalReview", as_json: bool) -> None:

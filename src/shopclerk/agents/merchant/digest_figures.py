@@ -115,10 +115,10 @@ class DigestFigures:
     async def _proposals(self) -> list[str]:
         proposals, lines = self._deps.proposals, []
         pending, reviews = await proposals.find(self._viewer, statuses=["pending"], limit=_ROWS)
-        for card in (proposal_card(review, proposals.kinds, self._locale) for review in reviews):
+        for card in (proposal_card(review, proposals.kinds, self._locale, brief=True) for review in reviews):
             titles = [*dict.fromkeys(_name(row.title) for row in card.rows)]
             expiry = card.expires_at.astimezone(self._deps.settings.zone).date()
-            items, day = self._some(titles[:2], len(titles)), self._dates(Period(expiry, expiry))
+            items, day = self._some(titles[:2], card.titles), self._dates(Period(expiry, expiry))
             line = self.translate(
                 "{change}: {items} (expires {day})", change=card.title, items=items, day=day
             )

@@ -9,7 +9,14 @@ from sqlalchemy import Connection
 from shopclerk.agents.merchant.deps import PRODUCT, PROPOSAL, VARIANT, MerchantContext
 from shopclerk.catalog.store import Promotion, unfinished_promotions
 from shopclerk.catalog.types import Listing, Variant
-from shopclerk.commerce.proposals import PriceBounds, ProposalReview, margin_text, proposal_card
+from shopclerk.commerce.proposals import (
+    Phase,
+    PriceBounds,
+    ProposalReview,
+    margin_text,
+    promotions_on,
+    proposal_card,
+)
 from shopclerk.commerce.sales import (
     Metric,
     MetricValue,
@@ -26,6 +33,11 @@ from shopclerk.core.money import Money
 from shopclerk.core.text import shorten
 from shopclerk.engine.fence import fence, record
 
+_PHASES: dict[Phase | None, str] = {
+    "upcoming": "approved, and not started yet",
+    "running": "applied, and running",
+    "ended": "applied, and has ended",
+}
 _STATUS = {"active": "active", "draft": "paused", "archived": "archived"}
 
 
@@ -43,7 +55,7 @@ async def listing_lines(
     lines = []
     for listing in listings:
         product = listing.product
-        promoted = dict.fromkeys(_promotion(ctx, o) for o in offers if o.product_id == product.id)
+        promoted = [_promotion(ctx, *each) for each in promotions_on(listing, offers)]
         options = "; ".join(f"{name}: {', '.join(values)}" for name, values in product.options.items())
         handle = ctx.handles.issue(PRODUCT, product.id)
         names = shorten(product.title, 120), product.brand[:40], product.category[:60]
@@ -58,8 +70,9 @@ async def listing_lines(
 
 
 def proposal_line(ctx: MerchantContext, review: ProposalReview, most_rows: int = 2) -> str:
-    card = proposal_card(review, ctx.deps.proposals.kinds, "en")
-    rows = [row for row in card.rows if not row.left_out]
+    card = proposal_card(review, ctx.deps.proposals.kinds, "en", brief=most_rows <= 2)
+    rows, proposal = [row for row in card.rows if not row.left_out], review.proposal
+    count, lines = len(proposal.numbers), len(proposal.change.lines)
     changes = [
         f"{row.title} {row.label} {row.what}: "
         f"{shorten(row.before, 40)} → {shorten(row.after, 40)} {row.effect} {row.warning}"
@@ -68,15 +81,17 @@ def proposal_line(ctx: MerchantContext, review: ProposalReview, most_rows: int =
     return record(
         ctx.handles.issue(PROPOSAL, card.id),
         f"{card.title} {card.id}",
-        card.status.replace("_", " ") + (f", decided by {card.decider}" if card.decider else ""),
+        _PHASES.get(card.phase, card.status.replace("_", " "))
+        + (f", decided by {card.decider}" if card.decider else ""),
         card.apply_at and f"for {card.apply_at.astimezone(ctx.deps.settings.zone):%Y-%m-%d %H:%M}",
         card.remark and f"because: {shorten(card.remark, 200)}",
-        len(rows) < len(card.rows) and f"{len(rows)} of {len(card.rows)} lines approved",
+        count < lines and f"{count} of {lines} lines approved",
         card.conflicts and f"conflicts with {', '.join(card.conflicts[:5])}",
         card.summary,
+        most_rows > 2 and "; ".join(f"{total.label} {total.value}" for total in card.totals),
         card.below_floor and f"{card.below_floor} The approver must accept that explicitly",
         card.warnings and f"{card.warnings} lines would sell below cost",
-        "; ".join(changes) + (f"; {len(rows) - most_rows} more" if len(rows) > most_rows else ""),
+        "; ".join(changes) + (f"; {count - most_rows} more" if count > most_rows else ""),
     )
 
 
@@ -106,10 +121,12 @@ def _figures(
     return figures
 
 
-def _promotion(ctx: MerchantContext, offer: Promotion) -> str:
+def _promotion(ctx: MerchantContext, offer: Promotion, only: Sequence[str]) -> str:
     first, end = (at.astimezone(ctx.deps.settings.zone).date() for at in (offer.starts_at, offer.ends_at))
     last = f"to {end - timedelta(days=1)}" if offer.has_end else "with no end date"
-    return f"promotion of {offer.percent.normalize():f}% off, {f'{first} ' if offer.has_start else ''}{last}"
+    part = f" on {shorten(', '.join(only), 80)} only" if only else ""
+    days = f"{first} {last}" if offer.has_start else last
+    return f"promotion of {offer.percent.normalize():f}% off{part}, {days}"
 
 
 def _span(texts: Iterable[str]) -> str:

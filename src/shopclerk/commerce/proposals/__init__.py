@@ -2,7 +2,7 @@
 
 from .card import ProposalCard, proposal_card
 from .deps import ChangeDrafts, ProposalDeps
-from .exports import campaigns_csv, change_list_csv, to_upload_csv
+from .exports import campaigns_csv, change_list_csv, left_out_csv, to_upload_csv
 from .kinds.campaigns import CAMPAIGN
 from .kinds.common import LimitBreach, ListedVariant, amount_text, margin_text
 from .kinds.discount_codes import DISCOUNT_CODE, code_terms
@@ -13,6 +13,8 @@ from .kinds.prices import PRICE_CHANGE, PROMOTION, promotion_period
 from .kinds.stock import RESTOCK, restock_has_arrived
 from .lists import DraftEntry, ItemList, ListEntry, ListOutcome, propose_list
 from .ports import BackOffice, DiscountCodes, Edit, PromotionTerms, Write
+from .precheck import LONG
+from .promotions import count_promotions, period_text, promotions_on, read_promotions
 from .rows import actor_name, move_proposal, owner_key, read_proposals
 from .service import PLATFORM_UNREACHABLE, Proposals
 from .steps import AlreadyDecided, StaleProposal
@@ -24,11 +26,13 @@ from .types import (
     DisplayRow,
     Kind,
     LeftOut,
+    Phase,
     Proposal,
     ProposalReview,
     ProposalStatus,
     ProposedChange,
     RemoteApply,
+    Total,
     WriteAttempt,
 )
 from .values import Value, decode_value, encode_value, read_values, value_row, write_values

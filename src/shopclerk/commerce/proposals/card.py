@@ -4,11 +4,21 @@ from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from datetime import datetime
 
+from shopclerk.commerce.proposals.precheck import LONG
 from shopclerk.commerce.proposals.rows import actor_name
-from shopclerk.commerce.proposals.types import Decider, Kind, Proposal, ProposalReview, ProposalStatus
+from shopclerk.commerce.proposals.types import (
+    Decider,
+    Kind,
+    Phase,
+    Proposal,
+    ProposalReview,
+    ProposalStatus,
+    Total,
+)
 from shopclerk.core.cards import Button, Card
 from shopclerk.core.languages.translation import N_, Locale, translate
 
+_BRIEF = 3
 # What chose a list, by a condition's name or by its name and value.
 _CONDITIONS = {
     "query": N_("matching “{value}”"),
@@ -53,6 +63,10 @@ class ProposalCard(Card):
     waits_for: Decider
     rows: tuple[ProposalRow, ...]
     more_rows: int = 0  # that only the inbox shows
+    titles: int = 0  # how many different ones its counted lines have
+    totals: tuple[Total, ...] = ()
+    left_out: int = 0  # items of its list
+    phase: Phase | None = None
     warnings: int
     below_floor: str = ""  # what an approver of this undo must accept
     reason: str
@@ -68,11 +82,28 @@ class ProposalCard(Card):
 
 
 def proposal_card(
-    review: ProposalReview, kinds: Mapping[str, Kind], locale: Locale, redraw: Button | None = None
+    review: ProposalReview,
+    kinds: Mapping[str, Kind],
+    locale: Locale,
+    redraw: Button | None = None,
+    *,
+    brief: bool = False,
 ) -> ProposalCard:
+    """`brief` is for a list of proposals: a long one gets only its first rows, and no totals or warnings."""
     proposal = _with_facts(review)
     kind, counted = kinds[proposal.kind], set(proposal.numbers)
     stale, shortfall = set(review.stale), review.below_floor
+    is_cut = brief and len(counted) > LONG
+    numbered = (
+        [*zip(proposal.numbers[:_BRIEF], proposal.lines, strict=False)]
+        if is_cut
+        else enumerate(proposal.change.lines, 1)
+    )
+    totals = (
+        ()
+        if is_cut or len(counted) < 2 or kind.decider != "staff"
+        else (Total(translate(locale, "Lines"), f"{len(counted):,}"), *kind.totals(proposal, locale))
+    )
     rows = tuple(
         ProposalRow(
             number=number,
@@ -83,7 +114,7 @@ def proposal_card(
             left_out=number not in counted,
             **vars(kind.row(proposal, line, locale)),
         )
-        for number, line in enumerate(proposal.change.lines, 1)
+        for number, line in numbered
     )
     return ProposalCard(
         id=proposal.id,
@@ -93,7 +124,12 @@ def proposal_card(
         status=proposal.status,
         waits_for=proposal.waits_for,
         rows=rows,
-        warnings=sum(bool(row.warning) for row in rows if not row.left_out),
+        more_rows=len(counted) - len(rows) if is_cut else 0,
+        titles=len({line.title for line in proposal.lines}),
+        totals=totals if len(totals) > 1 or proposal.source is not None else (),
+        left_out=0 if proposal.undoes or "list" not in proposal.terms else proposal.terms["refused"],
+        phase=kind.phase_of(proposal),
+        warnings=0 if is_cut else sum(bool(row.warning) for row in rows if not row.left_out),
         below_floor=translate(locale, shortfall.template, **shortfall.values) if shortfall else "",
         reason=proposal.reason,
         asker=actor_name(proposal.asker),
@@ -113,6 +149,8 @@ def _with_facts(review: ProposalReview) -> Proposal:
     """Its lines as they would be made today or, once it is carried out, as they were."""
     proposal = review.proposal
     facts = review.live_facts or proposal.applied_facts or {}
+    if not facts:
+        return proposal
     lines = (replace(line, facts={**line.facts, **facts.get(line.key, {})}) for line in proposal.change.lines)
     return replace(proposal, change=replace(proposal.change, lines=tuple(lines)))
 

@@ -4,9 +4,10 @@ from collections.abc import Iterable, Sequence
 
 from shopclerk.commerce.campaigns import read_campaigns
 from shopclerk.commerce.proposals.deps import ProposalDeps
-from shopclerk.commerce.proposals.types import ChangeLine, Proposal
+from shopclerk.commerce.proposals.types import LEFT_OUT_COLUMNS, ChangeLine, LeftOut, Proposal
 from shopclerk.core.files import csv_file
 from shopclerk.core.identity import Principal
+from shopclerk.core.languages.translation import Locale
 from shopclerk.core.money import Money
 
 _DATES = ("starts_on", "ends_on")
@@ -36,6 +37,10 @@ def _change(line: ChangeLine) -> tuple[str, object, object]:
     if line.field == "stock":
         return "units to add", None, line.after - line.before
     return line.field, line.before, line.after
+
+
+def left_out_csv(left_out: Iterable[LeftOut], locale: Locale) -> bytes:
+    return _sheet(LEFT_OUT_COLUMNS, (one.cells(locale) for one in left_out))
 
 
 async def campaigns_csv(deps: ProposalDeps, viewer: Principal) -> bytes:

@@ -8,7 +8,7 @@ from datetime import datetime, timedelta
 from functools import partial
 from typing import Any, NoReturn, TypeVar
 
-from sqlalchemy import ColumnElement, Connection, false, func, select, update
+from sqlalchemy import ColumnElement, Connection, and_, false, func, select, update
 
 from shopclerk.commerce.proposals.precheck import LONG, Precheck
 from shopclerk.commerce.proposals.rows import (
@@ -20,6 +20,7 @@ from shopclerk.commerce.proposals.rows import (
 )
 from shopclerk.commerce.proposals.steps import (
     MISSED,
+    AlreadyDecided,
     OutcomeUnknown,
     ProposalSteps,
     StaleProposal,
@@ -191,7 +192,27 @@ class Proposals:
                 by.require("approver")
             return steps.reject(by, proposal, _reason(reason))
 
-        return await self._step(reject)
+        try:
+            return await self._step(reject)
+        except AlreadyDecided:
+            proposal = await self._database.read(_one, by, id)
+            if self.kinds[proposal.kind].phase_of(proposal) != "upcoming":
+                raise
+        return await self.call_off(by, id, reason)
+
+    async def call_off(self, by: Principal, id: str, reason: str = "") -> Proposal:
+        """Proposes and approves the undo of a promotion that runs, or will.
+
+        Returns the promotion or, if the storefront doesn't have the undo yet, the undo.
+        """
+        by.require("approver")
+        proposal = await self._database.read(_one, by, id)
+        if self.kinds[proposal.kind].phase_of(proposal) not in ("upcoming", "running"):
+            raise Refusal("Only a promotion that is running or still to come can be called off.")
+        undo = await self.approve(by, (await self.undo(by, id, reason)).id)
+        return (
+            await self._database.read(_one, by, id) if undo.status == "applied" and not undo.remark else undo
+        )
 
     async def mark_uploaded(self, by: Principal, id: str) -> Proposal:
         by.require("approver")
@@ -242,15 +263,20 @@ class Proposals:
         statuses: Sequence[ProposalStatus] = (),
         conversation_id: str = "",
         missed: bool = False,
+        as_shown: bool = False,
         limit: int | None = 20,
         offset: int = 0,
     ) -> tuple[int, list[ProposalReview]]:
         """How many there are, and a page of them, newest first.
 
         `missed` keeps only those that were approved and then not made, and that nobody has dismissed.
+        `as_shown` counts an applied promotion that has yet to start as scheduled, which is how it reads.
         A long one is not compared with the live catalog here: `review` does that.
         """
-        where = [_visible_to(viewer), *([proposals.c.status.in_(statuses)] if statuses else [])]
+        wanted: ColumnElement[bool] = proposals.c.status.in_(statuses)
+        if as_shown:
+            wanted = wanted | self._upcoming() if "scheduled" in statuses else wanted & ~self._upcoming()
+        where = [_visible_to(viewer), *([wanted] if statuses else [])]
         where += [proposals.c.conversation_id == conversation_id] if conversation_id else []
         where += [MISSED] if missed else []
 
@@ -295,6 +321,11 @@ class Proposals:
         """For the caller's transaction. They run one at a time, so each is judged against all before it."""
         advisory_lock(connection, "proposals")
         return ProposalSteps(connection, self.kinds, self._settings, self._tell_staff)
+
+    def _upcoming(self) -> ColumnElement[bool]:
+        dated = proposals.c.kind.in_([kind.name for kind in self.kinds.values() if kind.phase])
+        later = proposals.c.terms["starts_on"].as_string() > str(now().astimezone(self._settings.zone).date())
+        return and_(dated, proposals.c.status == "applied", proposals.c.undoes.is_(None), later)
 
     def _is_checked_ahead(self, change: ProposedChange) -> bool:
         return self.kinds[change.kind].by_line and len(change.lines) > LONG

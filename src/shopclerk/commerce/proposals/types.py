@@ -27,6 +27,7 @@ ProposalStatus = Literal[
 ]
 APPROVED: tuple[ProposalStatus, ...] = ("scheduled", "to_upload", "applying")  # and not made yet
 OPEN_STATUSES: tuple[ProposalStatus, ...] = ("pending", *APPROVED)
+Phase = Literal["upcoming", "running", "ended"]  # of an applied change that has dates
 Decider = Literal["staff", "customer"]
 
 
@@ -149,6 +150,12 @@ class DisplayRow:
     warning: str = ""  # a word or two that the decider must not miss
 
 
+@dataclass(frozen=True)
+class Total:
+    label: str
+    value: str
+
+
 class BelowFloor(Refusal):
     """An undo would cut a price below its floor. An approver may accept that, and it then goes ahead."""
 
@@ -209,6 +216,17 @@ class Kind:
     # By a line's key, current facts that add to its stored ones or replace them.
     live_facts: Callable[[Connection, Proposal], Mapping[str, Mapping[str, Any]]] = lambda c, proposal: {}
     summary: Callable[[Proposal, Locale], str] = lambda proposal, locale: ""
+    # What its lines come to, given their live facts. The card puts the number of lines first.
+    totals: Callable[[Proposal, Locale], Sequence[Total]] = lambda proposal, locale: ()
+    # For a kind whose terms have "starts_on". An approver can call it off in one step until it has ended.
+    phase: Callable[[Proposal], Phase] | None = None
+
+    def phase_of(self, proposal: Proposal) -> Phase | None:
+        return (
+            self.phase(proposal)
+            if self.phase and proposal.status == "applied" and not proposal.undoes
+            else None
+        )
 
     def title_of(self, subject: "Proposal | AuditEntry", locale: Locale) -> str:
         title = self.translate(locale, self.title)

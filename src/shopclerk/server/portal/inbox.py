@@ -15,6 +15,7 @@ from shopclerk.commerce.proposals import (
     ProposalReview,
     ProposalStatus,
     ProposedChange,
+    left_out_csv,
     proposal_card,
     to_upload_csv,
 )
@@ -30,6 +31,8 @@ _OUTCOMES = {
     "applied": N_("Done. The change has been applied."),
     "scheduled": N_("Approved. It will be checked again and applied when its time comes."),
     "to_upload": N_("Approved. Make the change on your storefront, then mark it as uploaded."),
+    "upcoming": N_("Approved. It starts by itself on its first day."),
+    "undone": N_("The promotion has been called off."),
     "requested": N_("Approved. It is now a ticket for staff to carry out."),
     "rejected": N_("Rejected. Nothing has changed."),
     "pending": N_("Proposed. Nothing changes until an approver decides."),
@@ -37,7 +40,7 @@ _OUTCOMES = {
 
 
 async def _count(ctx: PortalContext, status: ProposalStatus = "pending") -> int:
-    return (await ctx.shop.proposals.find(ctx.principal, statuses=[status], limit=0))[0]
+    return (await ctx.shop.proposals.find(ctx.principal, statuses=[status], as_shown=True, limit=0))[0]
 
 
 routes = APIRouter(prefix="/proposals")
@@ -45,7 +48,7 @@ PAGE = PortalPage(routes, "Approvals", "M4 4h16v16H4zM8.5 12l2.5 2.5 4.5-5", wai
 
 
 def proposal_cards(ctx: PortalContext, reviews: Iterable[ProposalReview]) -> list[ProposalCard]:
-    return [proposal_card(review, ctx.shop.proposals.kinds, ctx.locale) for review in reviews]
+    return [proposal_card(review, ctx.shop.proposals.kinds, ctx.locale, brief=True) for review in reviews]
 
 
 async def missed_changes(ctx: PortalContext) -> tuple[list[ProposalCard], int]:
@@ -58,7 +61,7 @@ async def submit_proposal(ctx: PortalContext, change: ProposedChange) -> Respons
     """For a form that drafts a change: stores it with the form's reason and time, and goes to it."""
     at = ctx.form.moment("at", ctx.shop.settings.zone)
     reason = ctx.form.text("reason")
-    return _redirect_to(ctx, await ctx.shop.proposals.propose(ctx.principal, change, reason, apply_at=at))
+    return redirect_to(ctx, await ctx.shop.proposals.propose(ctx.principal, change, reason, apply_at=at))
 
 
 @routes.get("")
@@ -66,6 +69,7 @@ async def index(ctx: Viewer, view: InboxView = "pending", page: PageNumber = 1) 
     total, reviews = await ctx.shop.proposals.find(
         ctx.principal,
         statuses=_DECIDED if view == "decided" else [view],
+        as_shown=True,
         limit=_PAGE_SIZE,
         offset=(page - 1) * _PAGE_SIZE,
     )
@@ -91,7 +95,7 @@ async def to_upload(ctx: Viewer) -> Response:
 async def show(ctx: Viewer, id: str) -> Response:
     proposals = ctx.shop.proposals
     review = await proposals.review(ctx.principal, id)
-    [card], proposal = proposal_cards(ctx, [review]), review.proposal
+    card, proposal = proposal_card(review, proposals.kinds, ctx.locale), review.proposal
     edited = card.rows if proposal.kind == LISTING_EDIT else ()
     return await ctx.render(
         "review.html",
@@ -102,6 +106,12 @@ async def show(ctx: Viewer, id: str) -> Response:
         photos=await ctx.shop.after_sale.tickets.photos_of(ctx.principal, id),
         trail=await proposals.audit_trail(ctx.principal, id=id),
     )
+
+
+@routes.get("/{id}/left-out.csv")
+async def left_out(ctx: Viewer, id: str) -> Response:
+    items = await ctx.shop.proposals.left_out(ctx.principal, id)
+    return ctx.download(f"left-out-{id}.csv", left_out_csv(items, ctx.locale))
 
 
 @routes.post("/{id}/approve")
@@ -126,6 +136,12 @@ async def reject(ctx: Editor, id: str) -> Response:
     return await _decide(ctx, id, lambda: ctx.shop.proposals.reject(ctx.principal, id, reason))
 
 
+@routes.post("/{id}/call-off")
+async def call_off(ctx: Approver, id: str) -> Response:
+    reason = ctx.form.text("reason")
+    return await _decide(ctx, id, lambda: ctx.shop.proposals.call_off(ctx.principal, id, reason))
+
+
 @routes.post("/{id}/undo")
 async def undo(ctx: Editor, id: str) -> Response:
     reason = ctx.form.text("reason")
@@ -145,16 +161,18 @@ async def dismiss(ctx: Editor, id: str) -> Response:
 
 async def _decide(ctx: PortalContext, id: str, step: Callable[[], Awaitable[Proposal]]) -> Response:
     try:
-        return _redirect_to(ctx, await step())
+        return redirect_to(ctx, await step())
     except Forbidden:
         raise
     except Refusal as refusal:
         return await show(ctx.with_error(refusal), id)
 
 
-def _redirect_to(ctx: PortalContext, proposal: Proposal) -> Response:
+def redirect_to(ctx: PortalContext, proposal: Proposal) -> Response:
     in_part = proposal.status == "applied" and proposal.remark  # the page itself says what went wrong
-    return ctx.redirect(f"{PAGE.url}/{proposal.id}", "" if in_part else _OUTCOMES.get(proposal.status, ""))
+    is_upcoming = ctx.shop.proposals.kinds[proposal.kind].phase_of(proposal) == "upcoming"
+    outcome = _OUTCOMES.get("upcoming" if is_upcoming else proposal.status, "")
+    return ctx.redirect(f"{PAGE.url}/{proposal.id}", "" if in_part else outcome)
 
 
 def _word_diff(before: str, after: str) -> tuple[list[tuple[str, bool]], ...]:

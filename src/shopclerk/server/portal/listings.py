@@ -1,8 +1,10 @@
 """The catalog as staff see it, and a page for each listing from which to propose a change."""
 
-from collections.abc import Callable
+from base64 import b64encode
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from datetime import datetime
+from functools import partial
 from typing import Literal
 
 from fastapi import APIRouter, Response
@@ -14,8 +16,12 @@ from shopclerk.commerce.proposals import (
     LISTING_FIELDS,
     OPEN_STATUSES,
     ChangeDrafts,
+    LeftOut,
     ProposedChange,
+    left_out_csv,
     margin_text,
+    period_text,
+    promotions_on,
 )
 from shopclerk.core.errors import NotFound, Refusal
 from shopclerk.core.identity import secret_hash
@@ -24,6 +30,7 @@ from shopclerk.core.text import one_line
 from shopclerk.server.portal import inbox
 from shopclerk.server.portal.context import Editor, PageNumber, PortalContext, PortalPage, Viewer
 from shopclerk.server.portal.form import FormData
+from shopclerk.server.portal.list_forms import ListForm, propose_for_all
 
 routes = APIRouter(prefix="/listings")
 PAGE = PortalPage(routes, "Listings", "M4 4h7.5l8.5 8.5-7.5 7.5L4 11.5zM8.5 8.5h.01")
@@ -40,14 +47,56 @@ async def index(
     problem: ListingProblem | Literal[""] = "",
     page: PageNumber = 1,
     audit: bool = False,
+    change: ListForm | Literal[""] = "",
 ) -> Response:
-    shop, text, category = ctx.shop, ctx.form.line("q"), ctx.form.line("category")
-    selection = ListingFilter(text=text, category=category, status=status or None, problem=problem or None)
+    return await _catalog_page(ctx, _search(ctx, status, problem), page, audit, change)
+
+
+@routes.post("")
+async def propose_for_matches(
+    ctx: Editor,
+    change: ListForm,
+    status: ListingStatus | Literal[""] = "",
+    problem: ListingProblem | Literal[""] = "",
+) -> Response:
+    search, left_out = _search(ctx, status, problem), list[LeftOut]()
+    try:
+        outcome = await propose_for_all(ctx, search, change)
+        if outcome.proposal:
+            return inbox.redirect_to(ctx, outcome.proposal)
+        left_out += outcome.left_out
+        raise (
+            Refusal("Nothing was proposed: none of them can be changed so.")
+            if left_out
+            else Refusal("That would change nothing.")
+        )
+    except Refusal as refusal:
+        return await _catalog_page(ctx.with_error(refusal), search, 1, False, change, left_out)
+
+
+def _search(
+    ctx: PortalContext, status: ListingStatus | Literal[""], problem: ListingProblem | Literal[""]
+) -> ListingFilter:
+    query = FormData(ctx.request.query_params)
+    return ListingFilter(
+        text=query.line("q"), category=query.line("category"), status=status or None, problem=problem or None
+    )
+
+
+async def _catalog_page(
+    ctx: PortalContext,
+    selection: ListingFilter,
+    page: int,
+    audit: bool,
+    change: str,
+    left_out: Sequence[LeftOut] = (),
+) -> Response:
+    shop = ctx.shop
     total, found = await search_listings(shop.desk, selection, _PAGE_SIZE, (page - 1) * _PAGE_SIZE)
     counts, problems = await shop.catalog.counts(), None
     if audit or max(counts.total, total) <= _MOST_AUDITED:
         _, problems = await shop.database.read(shop.listings.audit, replace(selection, problem=None))
-    categories = {name for name, _ in counts.categories} | {category}
+    categories = {name for name, _ in counts.categories} | {selection.category}
     return await ctx.render(
         "catalog.html",
         selection=selection,
@@ -55,6 +104,12 @@ async def index(
         problems=problems or dict.fromkeys(LISTING_PROBLEMS),
         audited=problems is not None,
         categories=sorted(categories - {""}),
+        change=change,
+        left_out=left_out,
+        left_out_file=b64encode(
+            left_out_csv(left_out, ctx.locale)
+        ).decode(),  # there is no proposal to keep it with
+        today=datetime.now(shop.settings.zone).date(),
         page=page,
         total=total,
         size=_PAGE_SIZE,
@@ -75,7 +130,8 @@ async def show(ctx: Viewer, id: str, draft: ListingForm = "price") -> Response:
         draft=draft,
         margin=margin_text,
         bounds=await shop.database.read(shop.changes.prices.bounds, listing.with_variants),
-        offers={(offer.id, offer.percent): offer for offer in offers}.values(),
+        offers=promotions_on(listing, offers),
+        period=partial(period_text, zone=shop.settings.zone, locale=ctx.locale),
         proposed=await shop.proposals.by_ids(ctx.principal, {offer.id for offer in offers}),
         waiting=inbox.proposal_cards(ctx, own),
         boxes=boxes,

@@ -27,6 +27,7 @@ from shopclerk.server.portal import (
     guide,
     inbox,
     listings,
+    promotions,
     prompts,
     reports,
     results,
@@ -58,6 +59,7 @@ MENU = {
         guide.PAGE,
     ),
     N_("Marketing"): (
+        promotions.PAGE,
         discount_codes.PAGE,
         campaigns.PAGE,
     ),

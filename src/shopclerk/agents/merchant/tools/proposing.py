@@ -272,9 +272,7 @@ async def propose_status_change(
     copy = ctx.deps.changes.copy
 
     def draft(entry: ListEntry) -> ProposedChange:
-        if status == "paused" and not entry.whole:
-            raise Refusal("Only some of its variants are in the list, and pausing hides them all.")
-        return copy.set_status([entry.listing], status)
+        return copy.set_status_of(entry.listing, status, entry.whole)
 
     if selection:
         return await propose_each(ctx, selection, draft, reason, apply_at, per_product=True)

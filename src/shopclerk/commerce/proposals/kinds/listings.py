@@ -63,6 +63,14 @@ class ListingRules(ChangeRules):
         changing = [one for one in listings if (one.status == "active") != (status == "active")]
         return ProposedChange(STATUS_CHANGE, tuple(_line(listing, "status", wanted) for listing in changing))
 
+    def set_status_of(
+        self, listing: Listing, status: Literal["active", "paused"], is_whole: bool
+    ) -> ProposedChange:
+        """For an item of a list, which may have chosen only some of the product's variants."""
+        if status == "paused" and not is_whole:
+            raise Refusal("Only some of its variants are in the list, and pausing hides them all.")
+        return self.set_status([listing], status)
+
     def kinds(self) -> list[Kind]:
         titles = {LISTING_EDIT: N_("Listing edit"), STATUS_CHANGE: N_("Pause or reactivate")}
         return [

@@ -32,6 +32,8 @@ from shopclerk.commerce.proposals.kinds.common import (
 )
 from shopclerk.commerce.proposals.kinds.price_limits import PriceLimits
 from shopclerk.commerce.proposals.kinds.price_rule import PriceRule
+from shopclerk.commerce.proposals.kinds.totals import PricedUnits, price_totals
+from shopclerk.commerce.proposals.promotions import days_text
 from shopclerk.commerce.proposals.rows import read_overlaps
 from shopclerk.commerce.proposals.tables import proposals
 from shopclerk.commerce.proposals.types import (
@@ -40,8 +42,10 @@ from shopclerk.commerce.proposals.types import (
     ChangeLine,
     DisplayRow,
     Kind,
+    Phase,
     Proposal,
     ProposedChange,
+    Total,
 )
 from shopclerk.core.db import now
 from shopclerk.core.errors import Refusal
@@ -130,6 +134,7 @@ class PriceRules(PriceLimits):
                 row=self._price_row,
                 live_facts=self._live_facts,
                 summary=_range_of_moves,
+                totals=self._totals,
             ),
             Kind(
                 name=PROMOTION,
@@ -143,7 +148,9 @@ class PriceRules(PriceLimits):
                 apply=self._promote,
                 row=self._promotion_row,
                 live_facts=lambda c, p: _costs_and_stock(self.items(c, p)),
-                summary=lambda p, _: "{name}: {starts_on} – {ends_on}".format(**p.terms),
+                summary=lambda p, locale: f"{p.terms['name']}: {days_text(*_dates(p), locale)}",
+                totals=self._totals,
+                phase=self._phase,
             ),
         ]
 
@@ -293,13 +300,34 @@ class PriceRules(PriceLimits):
                     facts[offer.variant_id][name] = f"{offer.percent.normalize():f}"
         return facts
 
+    def _phase(self, proposal: Proposal) -> Phase:
+        starts_at, ends_at = promotion_period(proposal, self.settings.zone)
+        return "upcoming" if now() < starts_at else "running" if now() < ends_at else "ended"
+
+    def _paid(self, line: ChangeLine) -> tuple[Decimal | None, Decimal | None]:
+        """What a customer pays, before and after."""
+        if line.field == "promotion":
+            sides = (line.facts["price"], line.before), (line.facts["price"], line.after)
+        else:
+            off = line.facts.get("off")
+            sides = (line.before, line.facts.get("off_before", off)), (line.after, off)
+        before, after = (
+            discounted_price(self.money(price), Decimal(percent or 0)).amount if price else None
+            for price, percent in sides
+        )
+        return before, after
+
+    def _totals(self, proposal: Proposal, locale: Locale) -> list[Total]:
+        lines = [
+            PricedUnits.of(line, max(line.facts.get("stock") or 0, 0), *self._paid(line))
+            for line in proposal.lines
+        ]
+        return price_totals(lines, lambda amount: self.shown(amount, locale), locale)
+
     def _price_row(self, proposal: Proposal, line: ChangeLine, locale: Locale) -> DisplayRow:
         row = self._row(translate(locale, "Price"), line, line.before, line.after, locale)
         cost, off = self._break_even(line.facts), line.facts.get("off")
-        before, paid = (
-            price and discounted_price(self.money(price), Decimal(percent or 0)).amount
-            for price, percent in ((line.before, line.facts.get("off_before", off)), (line.after, off))
-        )
+        before, paid = self._paid(line)
         if Decimal(off or 0) and paid:
             with_discount = N_("With {percent}% off, customers pay {price}")
             note = translate(locale, with_discount, percent=off, price=self.shown(paid, locale))
@@ -319,12 +347,8 @@ class PriceRules(PriceLimits):
         return replace(row, warning=translate(locale, "Below the file’s cost") if below else "")
 
     def _promotion_row(self, proposal: Proposal, line: ChangeLine, locale: Locale) -> DisplayRow:
-        price = self.money(line.facts["price"])
-        before, after = (
-            amount_text(discounted_price(price, off and Decimal(off))) for off in (line.before, line.after)
-        )
         what = translate(locale, "{percent}% off", percent=line.after or line.before)
-        return self._row(what, line, before, after, locale)
+        return self._row(what, line, *self._paid(line), locale)
 
     def _row(self, what: str, line: ChangeLine, before: _Price, after: _Price, locale: Locale) -> DisplayRow:
         cost = amount_text(self._break_even(line.facts, "file_cost") or self._break_even(line.facts))

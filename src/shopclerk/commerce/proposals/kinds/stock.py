@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from decimal import Decimal
 from typing import Any
 
 from sqlalchemy import Connection
@@ -17,6 +18,7 @@ from shopclerk.commerce.proposals.kinds.common import (
     reindex,
     variant_line,
 )
+from shopclerk.commerce.proposals.kinds.totals import PricedUnits, restock_totals
 from shopclerk.commerce.proposals.rows import read_proposals
 from shopclerk.commerce.proposals.steps import COUNTED
 from shopclerk.commerce.proposals.tables import proposals
@@ -27,6 +29,7 @@ from shopclerk.commerce.proposals.types import (
     Kind,
     Proposal,
     ProposedChange,
+    Total,
 )
 from shopclerk.commerce.sales import StockPage, StockRow
 from shopclerk.core.db import now
@@ -81,7 +84,8 @@ class StockRules(ChangeRules):
                 apply=self._apply,
                 row=self._row,
                 live_facts=self._live_facts,
-                summary=self._totals,
+                summary=self._summary,
+                totals=self._totals,
             )
         ]
 
@@ -127,7 +131,12 @@ class StockRules(ChangeRules):
         effect = self._units_and_cost([line], locale)
         return DisplayRow(translate(locale, "Stock"), str(stock), str(stock + _units(line)), effect)
 
-    def _totals(self, proposal: Proposal, locale: Locale) -> str:
+    def _totals(self, proposal: Proposal, locale: Locale) -> list[Total]:
+        prices = ((line, Decimal(line.facts.get("price") or 0)) for line in proposal.lines)
+        lines = [PricedUnits.of(line, abs(_units(line)), price, price) for line, price in prices]
+        return restock_totals(lines, lambda amount: self.shown(amount, locale), locale)
+
+    def _summary(self, proposal: Proposal, locale: Locale) -> str:
         if len(lines := proposal.lines) == 1:
             return ""
         total = translate(locale, "In all: {total}", total=self._units_and_cost(lines, locale))
