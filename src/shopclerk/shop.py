@@ -300,7 +300,7 @@ class Shop:
         from shopclerk.commerce.proposals import ChangeDrafts
 
         sales_keep = self.connector.sales_keep if self.connector.source else "percent"
-        return ChangeDrafts(self.settings, self.listings, sales_keep)
+        return ChangeDrafts(self.settings, self.listings, self.sales, sales_keep)
 
     @cached_property
     def _extension_kinds(self) -> list[ExtensionKind]:

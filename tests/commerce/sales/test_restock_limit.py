@@ -6,6 +6,7 @@ import pytest
 from typer.testing import CliRunner
 
 from shopclerk.cli.main import app
+from shopclerk.core.errors import Refusal
 from shopclerk.testing import call, say
 from tests.server.portal.client import portal_of
 from tests.support.shop import listing
@@ -13,7 +14,7 @@ from tests.support.staff import Staff, day
 
 
 @pytest.fixture
-async def busy(shop, tmp_path):
+async def fast(shop, tmp_path):
     """It has 10 lamps, and sells 470 a day."""
     shop.catalog.load([listing("lamp", "Lamp", "18", "Lights")])
     rows = "".join(f"{n},{day(-n)},SKU-lamp-,Lamp,470,18\n" for n in range(1, 31))
@@ -21,6 +22,25 @@ async def busy(shop, tmp_path):
     command = ["--shop", str(shop.folder), "import", "orders", str(file)]
     assert (await asyncio.to_thread(CliRunner().invoke, app, command)).exit_code == 0
     return shop
+
+
+@pytest.fixture
+def busy(fast, monkeypatch):
+    """With a limit of its own."""
+    limits = fast.settings.limits.model_copy(update={"restock_units": 500})
+    monkeypatch.setitem(vars(fast.settings), "limits", limits)
+    return fast
+
+
+async def test_with_no_limit_set_an_item_may_get_what_it_sells_in_half_a_year(fast):
+    staff = Staff(fast)
+    [row] = (await fast.sales.stock("low")).rows
+    assert row.restock == row.needed == 21_140
+    assert await staff.approve(await staff.restock("lamp", 21_140)) == "to_upload"
+    with pytest.raises(Refusal, match=r"84601 units in 7 days in all\. The limit is 84600"):
+        await staff.restock("lamp", 470 * 180 - 21_140 + 1)
+    with pytest.raises(Refusal, match="The limit is 500"):  # it has sold none
+        await staff.restock("cap", 501)
 
 
 async def test_the_agent_and_its_card_say_what_is_needed(busy):

@@ -153,7 +153,7 @@ class StaffFigureCheck:
         if users_voice or not (figures or counts):
             return ""
         # The limits are in the system prompt, and are as much the shop's as a query's result is.
-        own = f"{limits.price_move_percent}% {limits.promotion_percent}% {limits.restock_units} units"
+        own = f"{limits.price_move_percent}% {limits.promotion_percent}% {limits.always_restockable} units"
         texts = [f"{own}, {currency} {limits.campaign_budget_in(currency)}"]
         texts += [text for text in self._ctx.read if not is_outcome(text)]
         found = found_in(self._ctx.read)

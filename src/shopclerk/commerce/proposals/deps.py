@@ -11,6 +11,7 @@ from shopclerk.commerce.proposals.kinds.prices import PriceRules
 from shopclerk.commerce.proposals.kinds.stock import StockRules
 from shopclerk.commerce.proposals.service import Proposals
 from shopclerk.commerce.proposals.types import Kind
+from shopclerk.commerce.sales import Sales
 from shopclerk.core.db import Database
 from shopclerk.core.settings import Settings
 
@@ -18,9 +19,11 @@ from shopclerk.core.settings import Settings
 class ChangeDrafts:
     """Drafts a `ProposedChange` from live listings, for `Proposals.propose`. Drafting stores nothing."""
 
-    def __init__(self, settings: Settings, listings: Listings, sales_keep: SalesKeep = "percent") -> None:
+    def __init__(
+        self, settings: Settings, listings: Listings, sales: Sales, sales_keep: SalesKeep = "percent"
+    ) -> None:
         self.prices = PriceRules(settings, listings, sales_keep)
-        self.stock = StockRules(settings, listings)
+        self.stock = StockRules(settings, listings, sales)
         self.copy = ListingRules(settings, listings)
         self.campaigns = CampaignRules(settings, listings)
         self.codes = DiscountCodeRules(settings, listings)

@@ -61,6 +61,16 @@ class LedgerReader:
         ).one()
         return Period(date.fromordinal(first), date.fromordinal(last)) if first else None
 
+    def unbroken_data(self) -> Period | None:
+        """The days with data since the last gap."""
+        data, past = self.data(), [gap for gap in self.gaps() if gap.last < self.now.date()]
+        return Period(past[-1].last + DAY, data.last) if data and past else data
+
+    def latest_days(self, days: int) -> Period | None:
+        """The latest days that have data, so that an old import doesn't make everything look unsold."""
+        data = self.unbroken_data()
+        return data and Period.ending(min(data.last, self.now.date()), days).within(data)
+
     def gaps(self) -> tuple[Period, ...]:
         return self.cached("gaps", lambda: find_gaps(self.connection))
 

@@ -5,6 +5,7 @@ import threading
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from datetime import datetime
+from functools import cache, partial
 from typing import TypeVar, get_args
 
 from sqlalchemy import Connection, select
@@ -17,9 +18,10 @@ from shopclerk.commerce.sales.figures import SalesSummary, Series, sales_series,
 from shopclerk.commerce.sales.ledger import Ledger
 from shopclerk.commerce.sales.ledger_reader import LedgerReader
 from shopclerk.commerce.sales.matching import SoldProducts, VariantMatcher
+from shopclerk.commerce.sales.outlook import ForecastMetric, SalesForecast, sales_forecast
 from shopclerk.commerce.sales.periods import DAY, ComparisonBasis, Period, PeriodName, PeriodStep, midnight
 from shopclerk.commerce.sales.ranking import Grouping, Ranking, RankingQuery, RankingSort, sales_ranking
-from shopclerk.commerce.sales.stock import StockPage, StockView, stock_page
+from shopclerk.commerce.sales.stock import StockPage, StockView, restock_limit, stock_page
 from shopclerk.commerce.sales.types import Metric, SalesScope, Window
 from shopclerk.core.db import Database, now
 from shopclerk.core.errors import BadInput
@@ -54,7 +56,7 @@ class Sales:
 
     async def coverage(self) -> Period | None:
         """From the first order's day to the last's. None if there are no orders."""
-        return await self._reading(LedgerReader.data)
+        return await self.read(LedgerReader.data)
 
     async def summary(
         self,
@@ -65,7 +67,7 @@ class Sales:
         margin: bool = True,
     ) -> SalesSummary:
         """`margin=False` is faster for the whole shop, whose margin takes reading every item that sold."""
-        return await self._reading(
+        return await self.read(
             lambda reader: sales_summary(reader, reader.window(when, against), scope, margin=margin)
         )
 
@@ -80,7 +82,7 @@ class Sales:
             placed = (orders.c.placed_at >= start) & (orders.c.placed_at < end)
             return window, sales_by_place(reader.connection, placed, by_region=by_region)
 
-        return await self._reading(read)
+        return await self.read(read)
 
     async def buyers(self, when: PeriodName | Period = "all") -> tuple[Window, dict[str, Buyer]]:
         """Every customer that an order names, with what they bought in the period."""
@@ -89,7 +91,7 @@ class Sales:
             window = replace(reader.window(when), before=None)
             return window, read_buyers(reader.connection, self._bounds(window.asked))
 
-        return await self._reading(read)
+        return await self.read(read)
 
     def _bounds(self, period: Period) -> tuple[datetime, datetime]:
         return midnight(period.first, self._settings.zone), midnight(period.last + DAY, self._settings.zone)
@@ -104,9 +106,7 @@ class Sales:
     ) -> Series:
         """With no step, or one too short to draw, the period's length decides."""
         _check(metric)
-        return await self._reading(
-            lambda reader: sales_series(reader, reader.window(when), scope, metric, step)
-        )
+        return await self.read(lambda reader: sales_series(reader, reader.window(when), scope, metric, step))
 
     async def ranking(
         self,
@@ -123,12 +123,12 @@ class Sales:
         """Sorted by "change", it is what drove the difference from the comparison period, up or down."""
         _check(metric)
         query = RankingQuery(scope, by, metric, sort, limit, max(offset, 0))
-        return await self._reading(lambda reader: sales_ranking(reader, reader.window(when, against), query))
+        return await self.read(lambda reader: sales_ranking(reader, reader.window(when, against), query))
 
     async def stock(
         self, view: StockView, scope: SalesScope = _WHOLE_SHOP, *, limit: int = 10, offset: int = 0
     ) -> StockPage:
-        return await self._reading(lambda reader: stock_page(reader, view, scope, limit, max(offset, 0)))
+        return await self.read(lambda reader: stock_page(reader, view, scope, limit, max(offset, 0)))
 
     async def stock_alerts(self, view: StockView, *, limit: int, offset: int) -> dict[StockView, StockPage]:
         """A page of one view, and the totals of the others."""
@@ -137,7 +137,7 @@ class Sales:
             pages = dict.fromkeys(_ALERTS, (0, 0)) | {view: (limit, max(offset, 0))}
             return {name: stock_page(reader, name, _WHOLE_SHOP, *page) for name, page in pages.items()}
 
-        return await self._reading(work)
+        return await self.read(work)
 
     async def overview(
         self, when: PeriodName | Period, metric: Metric, *, rows: int, alerts: int
@@ -158,22 +158,35 @@ class Sales:
                 low=stock_page(reader, "low", _WHOLE_SHOP, alerts, 0),
             )
 
-        return await self._reading(work)
+        return await self.read(work)
 
-    async def _reading(self, work: Callable[[LedgerReader], T]) -> T:
+    async def forecast(
+        self, when: int | Period, scope: SalesScope = _WHOLE_SHOP, *, metric: ForecastMetric = "net_sales"
+    ) -> SalesForecast:
+        """For a period, or for so many weeks from the end of the orders on record."""
+        return await self.read(lambda reader: sales_forecast(reader, when, scope, metric))
+
+    def restock_limits(self, connection: Connection) -> Callable[[str], int]:
+        """Each item's limit, in the caller's transaction. Sales are read when the first is asked for."""
+        reader = cache(partial(self.reader, connection))
+        return lambda key: restock_limit(reader(), key)
+
+    async def read(self, work: Callable[[LedgerReader], T]) -> T:
+        """Runs `work` in a thread, on one snapshot with every order counted."""
         return await asyncio.to_thread(self._read, work)
 
     def _read(self, work: Callable[[LedgerReader], T]) -> T:
         with self._database.reading() as connection:
             if self.ledger.is_current(connection):
-                return work(self._reader(connection))
+                return work(self.reader(connection))
         while True:
             self.ledger.catch_up()
             with self._database.reading() as connection:
                 if not connection.scalar(select(IMPORT_COMMITTED)):  # or it could show a part of that import
-                    return work(self._reader(connection))
+                    return work(self.reader(connection))
 
-    def _reader(self, connection: Connection) -> LedgerReader:
+    def reader(self, connection: Connection) -> LedgerReader:
+        """Of the ledger as it stands, which may not have counted the newest orders."""
         moment = self._clock().astimezone(self._settings.zone)
         return LedgerReader(connection, self.ledger, self._sold_products(connection), self._settings, moment)
 

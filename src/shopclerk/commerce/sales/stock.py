@@ -25,7 +25,8 @@ from shopclerk.commerce.sales.matching import (
     select_variants,
     variants_in_scope,
 )
-from shopclerk.commerce.sales.periods import DAY, Period
+from shopclerk.commerce.sales.outlook import item_key
+from shopclerk.commerce.sales.periods import Period
 from shopclerk.commerce.sales.types import SalesScope
 from shopclerk.core.money import Money
 
@@ -70,11 +71,12 @@ class StockPage:
         return any(row.needed != row.restock for row in self.rows)
 
 
-@dataclass(frozen=True)
+@dataclass
 class _Pace:
     period: Period
-    units: Counter[str]  # by variant
+    units: Counter[str]  # by `item_key`
     unsure: set[str]  # products that sold in a variant that the line doesn't name
+    listed: bool = False  # whether anything in the catalog sold
 
     def sold(self, variant: StockedVariant) -> int | None:
         units = max(self.units[variant.variant_id], 0)
@@ -94,11 +96,8 @@ def stock_page(
     reader: LedgerReader, view: StockView, scope: SalesScope, limit: int, offset: int
 ) -> StockPage:
     settings = reader.settings.sales
-    recent, longer = (
-        reader.cached(("pace", days), partial(_pace, reader, days))
-        for days in (settings.pace_days, settings.slow_days)
-    )
-    pace = (longer if view == "slow" else recent) if longer and longer.units else None
+    recent, longer = _paces(reader)
+    pace = (longer if view == "slow" else recent) if longer and longer.listed else None
     limit_days = settings.slow_cover_days if view == "slow" else settings.low_cover_days
     found = _shortlist(reader, view, scope, offset + limit, has_pace=pace is not None)
     judged = _in_view(view, found.variants, pace, limit_days)
@@ -110,7 +109,7 @@ def stock_page(
             paces = (recent, longer) if variant.stock <= 0 else (recent,)
             will_sell = max(each.needed(variant, settings.restock_days) for each in paces)
             needed = max(will_sell - variant.stock, 0)
-            restock = min(needed, reader.settings.limits.restock_units)
+            restock = min(needed, restock_limit(reader, variant.variant_id))
         if variant.cost and variant.stock and variant.stock > 0:
             value = Money(variant.cost * variant.stock, reader.settings.currency)
         names = variant.product_id, variant.variant_id, variant.title, variant.label, variant.sku
@@ -130,18 +129,27 @@ def stock_page(
     )
 
 
+def restock_limit(reader: LedgerReader, key: str) -> int:
+    """Unless the shop has set it: as many units as it can sell before they would count as slow stock."""
+    limits, days = reader.settings.limits, reader.settings.sales.slow_cover_days
+    paces = filter(None, _paces(reader)) if limits.restock_units is None else ()
+    return max([limits.always_restockable, *(pace.units[key] * days // pace.period.days for pace in paces)])
+
+
+def _paces(reader: LedgerReader) -> list[_Pace | None]:
+    spans = reader.settings.sales.pace_days, reader.settings.sales.slow_days
+    return [reader.cached(("pace", days), partial(_pace, reader, days)) for days in spans]
+
+
 def _pace(reader: LedgerReader, days: int) -> _Pace | None:
-    """The latest days that have data, so that an old import doesn't make everything look unsold."""
-    data = reader.data()
-    if data and (past := [gap for gap in reader.gaps() if gap.last < reader.now.date()]):
-        data = Period(past[-1].last + DAY, data.last)
-    if not data or not (period := Period.ending(min(data.last, reader.now.date()), days).within(data)):
+    if not (period := reader.latest_days(days)):
         return None
     pace = _Pace(period, Counter(), set())
     for id, _, _, units, _ in reader.item_rows(period):
         product = reader.products.by_id[id]
-        if product.variant_id:
-            pace.units[product.variant_id] += units
+        if key := item_key(product):
+            pace.units[key] += units
+            pace.listed |= bool(product.variant_id)
         elif product.product_id:
             pace.unsure.add(product.product_id)
     return pace

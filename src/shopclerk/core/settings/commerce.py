@@ -57,7 +57,12 @@ class LimitSettings(Section):
     price_move_days: int = Field(30, ge=1, le=365)
     floor_over_cost_percent: Decimal = Field(Decimal(0), ge=-100)
     promotion_percent: Decimal = Field(Decimal(40), ge=0, lt=100)
-    restock_units: int = Field(500, ge=0)
+    restock_units: int | None = Field(
+        None,
+        ge=0,
+        description="Units added to one variant in seven days, and units of it on purchase orders. Unless "
+        "set: what it sells in `sales.slow_cover_days` at its recent pace, and at least 500.",
+    )
     campaign_budget: Decimal | None = Field(None, ge=0)
     items: int = Field(100, ge=1, le=2000)
     # The form that approves them must fit in one request.
@@ -67,6 +72,11 @@ class LimitSettings(Section):
 
     def floor(self, cost: Money | None) -> Money | None:
         return cost and (cost * (1 + self.floor_over_cost_percent / 100)).rounded(ROUND_CEILING)
+
+    @property
+    def always_restockable(self) -> int:
+        """The limit on restocks for what has sold nothing."""
+        return 500 if self.restock_units is None else self.restock_units
 
     def campaign_budget_in(self, currency: str) -> Decimal:
         """Unless it is set, a sum that is modest in this currency."""

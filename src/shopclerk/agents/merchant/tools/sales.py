@@ -250,8 +250,7 @@ def _stock_text(ctx: MerchantContext, page: StockPage) -> str:
     if page.pace:
         parts.append(
             f"Sold is for {records.dates_text(page.pace)}. A restock is sized to last "
-            f"{page.restock_days} days, unless more units are needed than the weekly limit of "
-            f"{ctx.deps.settings.limits.restock_units} still allows."
+            f"{page.restock_days} days, unless more units are needed than the weekly limit still allows."
         )
     else:
         parts.append("No recent order is of a catalog product, so cover and slow movers can't be judged.")

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from decimal import Decimal
 from typing import Any
 
@@ -31,7 +31,7 @@ from shopclerk.commerce.proposals.types import (
     ProposedChange,
     Total,
 )
-from shopclerk.commerce.sales import StockPage, StockRow
+from shopclerk.commerce.sales import Sales, StockPage, StockRow
 from shopclerk.core.db import now
 from shopclerk.core.errors import Refusal
 from shopclerk.core.languages.translation import Locale, translate
@@ -40,7 +40,10 @@ from shopclerk.core.money import Money
 RESTOCK = "restock"
 
 
+@dataclass(frozen=True)
 class StockRules(ChangeRules):
+    sales: Sales
+
     def restock(self, quantities: Iterable[tuple[ListedVariant, int]]) -> ProposedChange:
         lines = []
         for item, quantity in quantities:
@@ -63,10 +66,12 @@ class StockRules(ChangeRules):
         counted = proposals.c.status.in_(OPEN_STATUSES) | recent
         restocks = proposals.c.kind == RESTOCK, proposals.c.undoes.is_(None)
         added = _added(read_proposals(connection, counted, *restocks))
+        limit_of = self.sales.restock_limits(connection)
 
         def cut(row: StockRow) -> StockRow:
-            left = max(self.settings.limits.restock_units - added[row.variant_id], 0)
-            return replace(row, restock=min(row.restock, left)) if row.restock else row
+            if not (row.restock and (units := added[row.variant_id])):
+                return row
+            return replace(row, restock=min(row.restock, max(limit_of(row.variant_id) - units, 0)))
 
         return replace(page, rows=tuple(map(cut, page.rows)))
 
@@ -97,10 +102,10 @@ class StockRules(ChangeRules):
 
     def _check(self, connection: Connection, proposal: Proposal, others: Sequence[Proposal]) -> None:
         added = _added(one for one in (proposal, *others) if not one.undoes)
-        limit = self.settings.limits.restock_units
+        least, limit_of = self.settings.limits.always_restockable, self.sales.restock_limits(connection)
 
         def check(line: ChangeLine) -> None:
-            if added[line.key] > limit:
+            if added[line.key] > least and added[line.key] > (limit := limit_of(line.key)):
                 raise Refusal(
                     "{item} would get {units} units in {days} days in all. The limit is {limit}.",
                     item=line.name,
