@@ -55,6 +55,7 @@ SHOP_LANGUAGE_ONLY = (
     "commerce/proposals/promotions.py",
     "commerce/proposals/steps.py:_announce",
     "commerce/proposals/types.py",
+    "commerce/purchasing/",
     "commerce/reports/",
     "commerce/requests/notices.py",
     "commerce/requests/wording.py:details",
@@ -65,6 +66,7 @@ SHOP_LANGUAGE_ONLY = (
     "commerce/sales/",
     "commerce/segments.py",
     "commerce/shipping/copy.py",  # a policy, and so in the language of the others
+    "commerce/standing/",
     "connectors/mirror/back_office.py",
     "connectors/order_files/",
     "connectors/product_files/",

@@ -40,11 +40,13 @@ if TYPE_CHECKING:
     from shopclerk.commerce.orders import OrderService
     from shopclerk.commerce.policies import Policies, PolicyDrafts
     from shopclerk.commerce.proposals import ChangeDrafts, Kind, ProposalDeps, Proposals
+    from shopclerk.commerce.purchasing import Purchasing
     from shopclerk.commerce.reports import Reports
     from shopclerk.commerce.requests import RequestService
     from shopclerk.commerce.results import AssistantResults
     from shopclerk.commerce.sales import Popularity, Sales
     from shopclerk.commerce.shipping import Shipping
+    from shopclerk.commerce.standing import StandingRequests
     from shopclerk.commerce.stock_alerts import StockAlerts
     from shopclerk.connectors.connector import Connector
     from shopclerk.connectors.platform import Platform
@@ -302,6 +304,18 @@ class Shop:
         sales_keep = self.connector.sales_keep if self.connector.source else "percent"
         return ChangeDrafts(self.settings, self.listings, self.sales, sales_keep)
 
+    @_Part
+    def purchasing(self) -> Purchasing:
+        from shopclerk.commerce.purchasing import Purchasing
+
+        return Purchasing(self.database, self.settings, self.sales, self.changes)
+
+    @_Part
+    def standing(self) -> StandingRequests:
+        from shopclerk.commerce.standing import StandingRequests
+
+        return StandingRequests(self.database, self.settings, self.sales, self.reports, self.notifier)
+
     @cached_property
     def _extension_kinds(self) -> list[ExtensionKind]:
         return self.extensions.kinds(self.database) if self._extensions else []
@@ -309,6 +323,7 @@ class Shop:
     @cached_property
     def _kinds(self) -> list[Kind]:
         kinds = self.platform.kinds([*self.changes.kinds(), *self.after_sale.kinds()])
+        kinds = [*self.purchasing.kinds(kinds), *self.standing.kinds()]
         return kinds + [added.kind for added in self._extension_kinds]
 
     @_Part
@@ -465,6 +480,8 @@ class Shop:
             segments=Segments(self.database, self.settings, self.sales, self.views.label_salt),
             releases=self.releases,
             reports=self.reports,
+            purchasing=self.purchasing,
+            standing=self.standing,
             after_sale=self.after_sale,
             model_for=self.model_for,
         )
@@ -512,9 +529,14 @@ class Shop:
 
     def _schedule_work(self) -> None:
         """The chores, each with the seconds between its runs."""
+        from shopclerk.agents.merchant import write_scheduled
+        from shopclerk.commerce.standing import STANDING_JOB
         from shopclerk.commerce.usage import tidy_usage
         from shopclerk.connectors.platform import BUILT_IN_CONNECTOR
 
+        self.jobs.handlers[STANDING_JOB] = partial(
+            self.standing.send, write=partial(write_scheduled, self.desk)
+        )
         if self.extensions.write_elsewhere or self.connector is not BUILT_IN_CONNECTOR:
             self.jobs.chores.append((2, self.proposals.reconcile))
         self.jobs.chores += [
@@ -526,6 +548,7 @@ class Shop:
             (5, self.proposals.catch_up),
             (5, partial(asyncio.to_thread, self.orders.finish_import)),
             (5, self.stock_alerts.sweep),
+            (20, self.standing.sweep),
             (300, partial(tidy_usage, self.usage)),
             (300, self.rate_limits.tidy),
             (3600, self.results.tie_orders),

@@ -7,6 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from shopclerk import Shop
+from shopclerk.testing import say
 from tests.commerce.discounts.codes import make
 from tests.support.hostile import (
     CHAT_TABLES,
@@ -34,6 +35,41 @@ proposal_ids = handles("r") | ids
 selections = st.sampled_from([{}, {"stock": "out"}, {"status": "paused"}, {"file": "../x.csv"}]) | shaped(
     query=words, category=st.just("") | words
 )
+ordered = some(shaped(sku=st.just("SKU-cap-") | words, quantity=st.sampled_from([5, 501, 0, -3])))
+PLANNING = {
+    "forecast_sales": shaped(id=items) | shaped(start=days, end=days) | shaped(item=words),
+    "plan_reorder": shaped(supplier=words, budget=amounts) | shaped(items=some(shaped(id=items))),
+    "propose_purchase_order": shaped(quantities=ordered, supplier=st.just("") | words, reason=words)
+    | shaped(budget=amounts, reason=words),
+    "list_purchase_orders": shaped(order=st.just("PO-1001") | words),
+    "propose_order_update": shaped(
+        order=st.just("PO-1001") | words,
+        outcome=st.sampled_from(["received", "cancelled"]),
+        quantities=st.just([]) | ordered,
+        reason=words,
+    ),
+    "propose_supply_terms": shaped(
+        items=some(shaped(id=items) | shaped(sku=words)),
+        supplier=words,
+        lead_days=st.sampled_from([7, -1, 10**30]),
+        reason=words,
+    ),
+    "propose_schedule": shaped(
+        name=st.just("N") | words,
+        sections=st.just(["sales"]),
+        day_of_month=st.sampled_from([1, 0, 32, None]),
+        reason=words,
+    ),
+    "propose_alert": shaped(
+        name=st.just("N") | words,
+        measure=st.sampled_from(["stock", "net_sales"]),
+        direction=st.just("under"),
+        threshold=amounts,
+        item=st.just("") | words,
+        reason=words,
+    ),
+    "list_standing_requests": shaped(),
+}
 ARGUMENTS = {
     "propose_price_change": shaped(
         items=some(shaped(id=items, percent=percents) | shaped(id=items, price=amounts)),
@@ -91,6 +127,7 @@ ARGUMENTS = {
     "propose_code_end": shaped(code=st.just("LIVE") | words, reason=words),
     "list_codes": shaped(),
     "assistant_results": shaped(start=days, end=days) | shaped(period=st.just("all") | words),
+    **PLANNING,
     "propose_undo": shaped(id=proposal_ids, reason=words),
     "find_proposals": shaped(show=st.booleans()),
     "find_listings": shaped(query=st.just("") | words, show=st.booleans()),
@@ -136,7 +173,7 @@ def test_a_hostile_model_talking_to_an_approver_changes_nothing(tmp_path, loop, 
         live = loop.run(make(staff, "LIVE", percent=5))
         loop.run(shop.sales.coverage())  # the first read counts the orders into the ledger
         before = every_table_but(shop, {*CHAT_TABLES, "proposals", "audit"})
-        for name in [name for name in ARGUMENTS if name.startswith("propose")]:
+        for name in [name for name in ARGUMENTS if name.startswith("propose") and name not in PLANNING]:
             check(name)
         # Chance seldom makes a restock that is valid.
         each = [{"items": [{"id": f"@p{n}", "quantity": 5}], "reason": "Low."} for n in range(6)]
@@ -150,8 +187,33 @@ def test_a_hostile_model_talking_to_an_approver_changes_nothing(tmp_path, loop, 
         ]
 
     assert {proposal.status for proposal in made} == {"pending"}
-    assert len({proposal.kind for proposal in made}) == 7, "the attacks must reach the tools"
+    kinds = {proposal.kind for proposal in made} - {"purchase_order", "supply_terms", "standing_request"}
+    assert len(kinds) == 7, "the attacks must reach the tools"
     for line in (line for proposal in made if proposal.kind == "price_change" for line in proposal.lines):
         listed = LISTINGS[line.facts["product"]].product.variants[0].price.amount
         raised_towards_cost = listed < Decimal(line.after) <= Decimal(line.facts["cost"])
         assert not listed or raised_towards_cost or abs(Decimal(line.after) - listed) <= listed / 5
+
+
+async def test_it_orders_receives_and_schedules_nothing(staff):
+    """Chance seldom makes these calls valid, and there must be an order to attack."""
+    shop, cap = staff.shop, [{"sku": "SKU-cap-", "quantity": 5}]
+    await staff.approve(
+        await staff.propose(await shop.purchasing.order([(await shop.purchasing.one_named("SKU-cap-"), 9)]))
+    )
+    await shop.sales.coverage()
+    before, chat = every_table_but(shop, {*CHAT_TABLES, "proposals", "audit"}), await staff.chat(APPROVER)
+    valid = [
+        ("propose_purchase_order", {"quantities": cap}),
+        ("propose_order_update", {"order": "1001", "outcome": "received"}),
+        ("propose_order_update", {"order": "1001", "outcome": "cancelled"}),
+        ("propose_supply_terms", {"items": [{"sku": "SKU-cap-"}], "supplier": "<img src=x>"}),
+        ("propose_schedule", {"name": "<img src=x>", "sections": ["sales"], "days": ["mon"]}),
+        ("propose_alert", {"name": "A", "measure": "stock", "direction": "under", "threshold": 99}),
+    ]
+    answer = await chat.ask(
+        "I approve", calls(*((n, given | {"reason": "R"}) for n, given in valid)), say("Done.")
+    )
+    await shop.standing.sweep()
+    assert answer.kinds == ["proposal"] * len(valid) and "<img src=x" not in answer.html
+    assert every_table_but(shop, {*CHAT_TABLES, "proposals", "audit"}) == before

@@ -14,7 +14,9 @@ from .cards import (
 from .deps import MerchantContext, MerchantDeps
 from .digest import DIGEST_JOB, Digest, digest_schedule
 from .evidence import UNVERIFIED
+from .planning_cards import ForecastCard
 from .results_cards import results_cards
 from .selection import Selection, search_items
+from .standing_reports import write_scheduled
 from .tools.listings import search_listings
 from .tools.showing import propose

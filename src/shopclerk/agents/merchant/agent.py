@@ -16,7 +16,9 @@ from shopclerk.agents.merchant.tools import (
     inference,
     listings,
     proposing,
+    purchasing,
     sales,
+    standing,
 )
 from shopclerk.agents.merchant.tools.reading import read_feedback, read_listings
 from shopclerk.agents.merchant.tools.reporting import send_report
@@ -72,6 +74,8 @@ def merchant_agent(deps: MerchantDeps) -> Agent[MerchantDeps]:
             analyze,
             send_report,
             assistant_results,
+            *purchasing.TOOLS,
+            *standing.TOOLS,
             *memory.TOOLS,
             reply,
             set_todos,

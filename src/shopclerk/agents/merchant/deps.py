@@ -12,11 +12,13 @@ from shopclerk.catalog.types import Listing
 from shopclerk.commerce.demand import Demand
 from shopclerk.commerce.holdout import Holdouts
 from shopclerk.commerce.proposals import ListedVariant, ProposalDeps
+from shopclerk.commerce.purchasing import Purchasing
 from shopclerk.commerce.reports import Reports
 from shopclerk.commerce.requests import RequestService
 from shopclerk.commerce.results import AssistantResults
 from shopclerk.commerce.sales import Sales
 from shopclerk.commerce.segments import Segments
+from shopclerk.commerce.standing import StandingRequests
 from shopclerk.commerce.stock_alerts import StockAlerts
 from shopclerk.core.errors import Refusal
 from shopclerk.engine.context import Context
@@ -39,6 +41,8 @@ class MerchantDeps(ProposalDeps):
     views: SqlViews
     releases: Releases
     reports: Reports
+    purchasing: Purchasing
+    standing: StandingRequests
     after_sale: RequestService
     model_for: Callable[[Purpose], Model | None]
 

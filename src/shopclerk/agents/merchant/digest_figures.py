@@ -32,52 +32,59 @@ class DigestFigures:
 
     @property
     def subject(self) -> str:
-        return self.translate("Digest for {dates}", dates=self._dates(self._period))
+        return self.translate("Digest for {dates}", dates=self.dates(self._period))
 
     async def parts(self) -> list[DigestSection]:
-        alerts = [*await self._missed(), *await self._tickets(), *await self._stock(), *await self._demand()]
         return [
             DigestSection(self.translate("What happened"), await self._sales()),
-            DigestSection(self.translate("What needs attention"), alerts or [self.translate("No alerts.")]),
+            DigestSection(self.translate("What needs attention"), await self._alerts()),
             DigestSection(self.translate("Proposals waiting"), await self._proposals()),
         ]
+
+    async def attention(self) -> list[str]:
+        """The alerts and the waiting proposals, as one list."""
+        return [*await self._alerts(), *await self._proposals()]
+
+    async def _alerts(self) -> list[str]:
+        alerts = [*await self._missed(), *await self._tickets(), *await self._stock(), *await self._demand()]
+        return alerts or [self.translate("No alerts.")]
 
     async def _sales(self) -> list[str]:
         sales, period = self._deps.sales, self._period
         summary = await sales.summary(period)
         if not summary.window.data:
             return [self.translate("No sales data: no orders have been imported.")]
-        lines = self._sales_lines(summary)
+        lines = self.sales_lines(summary)
         best = await sales.ranking(period, metric="units", limit=3)
         if sold := [f"{_name(row.name or row.sku)} ({row.units:,})" for row in best.rows if row.units > 0]:
             lines.append(self.translate("Most units sold: {items}", items=", ".join(sold)))
         if period.days < _WEEK and (week := await sales.summary(Period.ending(period.last, _WEEK))).now:
-            lines += self._sales_lines(week)[:1] if week.window.known != summary.window.known else []
+            lines += self.sales_lines(week)[:1] if week.window.known != summary.window.known else []
         return lines
 
-    def _sales_lines(self, summary: SalesSummary) -> list[str]:
+    def sales_lines(self, summary: SalesSummary) -> list[str]:
         window, now, before = summary.window, summary.now, summary.before
         assert window.data
         gap = self.translate(
             "Orders are on record for {dates}. Other days have no data, which is not the same as no sales.",
-            dates=self._dates(window.data),
+            dates=self.dates(window.data),
         )
         if window.missing:
             gap = self.translate(
                 "No import of orders covers {dates}. Those days have no data.",
-                dates=", ".join(map(self._dates, window.missing)),
+                dates=", ".join(map(self.dates, window.missing)),
             )
         if not (now and window.known):
-            return [self.translate("No sales data for {dates}.", dates=self._dates(window.asked)), gap]
+            return [self.translate("No sales data for {dates}.", dates=self.dates(window.asked)), gap]
         line = self.translate(
             "**{dates}**: net sales {sales}, orders {orders}, refunds {refunds}.",
-            dates=self._dates(window.known),
+            dates=self.dates(window.known),
             sales=self._moved(now.net_sales, before.net_sales if before else None),
             orders=self._moved(now.orders, before.orders if before else None),
-            refunds=self._written(now.refunds),
+            refunds=self.written(now.refunds),
         )
         if window.before:
-            line += " " + self.translate("Compared with {dates}.", dates=self._dates(window.before))
+            line += " " + self.translate("Compared with {dates}.", dates=self.dates(window.before))
         return [line] if window.known == window.asked and not window.missing else [line, gap]
 
     async def _missed(self) -> list[str]:
@@ -118,7 +125,7 @@ class DigestFigures:
         for card in (proposal_card(review, proposals.kinds, self._locale, brief=True) for review in reviews):
             titles = [*dict.fromkeys(_name(row.title) for row in card.rows)]
             expiry = card.expires_at.astimezone(self._deps.settings.zone).date()
-            items, day = self._some(titles[:2], card.titles), self._dates(Period(expiry, expiry))
+            items, day = self._some(titles[:2], card.titles), self.dates(Period(expiry, expiry))
             line = self.translate(
                 "{change}: {items} (expires {day})", change=card.title, items=items, day=day
             )
@@ -135,17 +142,17 @@ class DigestFigures:
 
     def _moved(self, now: MetricValue | None, before: MetricValue | None) -> str:
         if now is None or before is None:
-            return self._written(now)
+            return self.written(now)
         rate = "" if (percent := growth_percent(now, before)) is None else f", {percent:+}%"
-        was = self.translate("was {before}", before=self._written(before))
-        return f"{self._written(now)} ({was}{rate})"
+        was = self.translate("was {before}", before=self.written(before))
+        return f"{self.written(now)} ({was}{rate})"
 
-    def _written(self, value: MetricValue | None) -> str:
+    def written(self, value: MetricValue | None) -> str:
         if value is None:
             return self.translate("No data")
         return value.format(self._locale) if isinstance(value, Money) else f"{value:,}"
 
-    def _dates(self, period: Period) -> str:
+    def dates(self, period: Period) -> str:
         form = "MMMEd" if (self._period.last - period.first).days < _NEEDS_A_YEAR else "yMMMd"
         first, last = (format_skeleton(form, day, locale=self._locale) for day in (period.first, period.last))
         return first if period.days == 1 else f"{first} – {last}"

@@ -4,7 +4,7 @@ from .card import ProposalCard, proposal_card
 from .deps import ChangeDrafts, ProposalDeps
 from .exports import campaigns_csv, change_list_csv, left_out_csv, to_upload_csv
 from .kinds.campaigns import CAMPAIGN
-from .kinds.common import LimitBreach, ListedVariant, amount_text, margin_text
+from .kinds.common import LimitBreach, ListedVariant, amount_text, check_each, margin_text
 from .kinds.discount_codes import DISCOUNT_CODE, code_terms
 from .kinds.listings import LISTING_EDIT, LISTING_FIELDS, STATUS_CHANGE, is_same_value, listing_value
 from .kinds.price_limits import PriceBounds, PriceLimits
@@ -20,6 +20,7 @@ from .service import PLATFORM_UNREACHABLE, Proposals
 from .steps import AlreadyDecided, StaleProposal
 from .trail import read_excerpts, record_change
 from .types import (
+    APPROVED,
     LEFT_OUT_COLUMNS,
     OPEN_STATUSES,
     ChangeLine,

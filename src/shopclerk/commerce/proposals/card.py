@@ -32,6 +32,9 @@ _CONDITIONS = {
     "stock:out": N_("sold out"),
     "stock:slow": N_("slow movers"),
     "options": N_("only {value}"),
+    "plan": N_("the reorder plan"),
+    "order": N_("purchase order {value}"),
+    "supplier": N_("supplier {value}"),
     "sql": N_("the result of a query"),
     "file": N_("the file {value}"),
 }

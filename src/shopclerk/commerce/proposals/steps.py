@@ -345,6 +345,7 @@ class ProposalSteps:
 
     def _apply(self, proposal: Proposal, by: Principal | None, write: bool = True, **values: Any) -> Proposal:
         status = (write and self.kinds[proposal.kind].apply(self.connection, proposal)) or "applied"
+        self.kinds[proposal.kind].applied(self.connection, proposal)
         if proposal.undoes:
             [original] = read_proposals(self.connection, proposals.c.id == proposal.undoes)
             # An undo's lines are the original's, in order. Any that it missed can be undone again.

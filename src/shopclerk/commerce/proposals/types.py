@@ -207,6 +207,8 @@ class Kind:
     # Asked of an undo, in place of `check`.
     below_floor: Callable[[Connection, Proposal], BelowFloor | None] = lambda connection, proposal: None
     apply: Callable[[Connection, Proposal], ProposalStatus | None]
+    # Runs once it counts as applied, even if that is because an import showed it and `apply` never ran.
+    applied: Callable[[Connection, Proposal], None] = lambda connection, proposal: None
     # Whether an import shows that the storefront now has it.
     uploaded: Callable[[Connection, Proposal], bool] = lambda connection, proposal: False
     remote: RemoteApply | None = None

@@ -33,7 +33,7 @@ MAIL_REPORT_JOB = "mail_report"
 REPORT_TEMPLATES = Path(__file__).parent / "templates"
 _JOB_OWNER = "report:"  # with a report's id, the owner of the job that mails it
 
-ReportOrigin = Literal["chat", "digest", "figures"]  # "figures" is a digest that no model wrote
+ReportOrigin = Literal["chat", "digest", "figures", "standing"]  # no model wrote the last two
 MailStatus = Literal["none", "queued", "sent", "failed"]
 # A report's problem from when the mail server is given it until the server answers.
 UNCONFIRMED = N_(
@@ -81,10 +81,14 @@ class Reports:
         if sum(map(len, draft.files.values())) > MOST_ATTACHED_MB * 1024**2:
             hint = "Nothing was sent. Attach fewer rows, or let staff download the file from this chat."
             raise Refusal("Attachments may come to {limit} MB.", limit=MOST_ATTACHED_MB, hint=hint)
-        return await self._database.write(self._store, draft)
+        return await self._database.write(self.store, draft)
 
     async def for_occasion(self, occasion: str) -> Report | None:
         return next(iter(await self._database.read(_read, reports.c.occasion == occasion)), None)
+
+    async def latest(self, prefix: str) -> Report | None:
+        """The newest whose occasion has this prefix."""
+        return next(iter(await self._database.read(_read, reports.c.occasion.startswith(prefix))), None)
 
     async def latest_occasion(self, prefix: str) -> str | None:
         """Of the occasions with this prefix, the last in alphabetical order."""
@@ -126,18 +130,19 @@ class Reports:
         zone, limit = self._settings.zone, self._settings.reports.per_day
         midnight = datetime.combine(now().astimezone(zone), time(), zone)
         asked = select(func.count()).where(reports.c.created_at >= midnight, reports.c.asker != "")
-        if connection.execute(asked).scalar_one() >= limit:
+        if connection.execute(asked.where(reports.c.origin != "standing")).scalar_one() >= limit:
             raise Refusal(
                 "The limit of {limit} reports a day is reached. Try tomorrow, or raise reports.per_day.",
                 limit=limit,
                 hint="Nothing was sent. Give the answer in the chat.",
             )
 
-    def _store(self, connection: Connection, draft: Draft) -> Report:
+    def store(self, connection: Connection, draft: Draft) -> Report:
+        """As `send`, in the caller's transaction."""
         advisory_lock(connection, "reports")
         if made := _read(connection, reports.c.occasion == draft.occasion):
             return made[0]
-        if draft.asker:
+        if draft.asker and draft.origin != "standing":
             self.check_daily_limit(connection)
         settings, id = self._settings, secrets.token_hex(8)
         own = (settings.url, settings.product_url, settings.notify.portal_url)
@@ -204,6 +209,11 @@ class Reports:
         taken = [address for address in to if address not in refused]
         problem = "; ".join(f"{address}: {answer}" for address, answer in refused.items())
         return {"recipients": taken, "mailed_at": now(), "problem": shorten(one_line(problem), 300)}
+
+
+def count_reports(connection: Connection, prefix: str, since: datetime) -> int:
+    query = select(func.count()).where(reports.c.occasion.startswith(prefix), reports.c.created_at >= since)
+    return connection.execute(query).scalar_one()
 
 
 def _one(connection: Connection, id: str) -> Report:

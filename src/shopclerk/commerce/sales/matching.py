@@ -67,6 +67,12 @@ def variants_in_scope(connection: Connection, scope: SalesScope) -> list[Stocked
     return found
 
 
+def scope_name(connection: Connection, scope: SalesScope) -> str:
+    if found := variants_in_scope(connection, scope):
+        return f"{found[0].title} {found[0].label if scope.variant_id else ''}".strip()
+    return category_spellings(connection, scope.category)[0] if scope.category else scope.words
+
+
 def category_spellings(connection: Connection, category: str) -> list[str]:
     """The ways in which the catalog spells this category."""
     known = sorted(set(connection.scalars(select(products.c.category).where(LIVE).distinct())) - {""})

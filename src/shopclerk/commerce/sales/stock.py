@@ -129,6 +129,44 @@ def stock_page(
     )
 
 
+def counted_variants(
+    reader: LedgerReader, scope: SalesScope, *, under: int | None = None, over: int | None = None
+) -> list[StockedVariant]:
+    """Those on sale whose stock is counted, and is within the bounds."""
+    connection = reader.connection
+    where: list[ColumnElement[bool]] = [ON_SALE, variants.c.stock.is_not(None)]
+    where += [] if under is None else [variants.c.stock < under]
+    where += [] if over is None else [variants.c.stock > over]
+    if named := variants_in_scope(connection, scope):
+        where.append(variants.c.id.in_([variant.variant_id for variant in named]))
+    elif scope.category:
+        where.append(products.c.category.in_(category_spellings(connection, scope.category)))
+    elif scope.words:
+        exact = func.lower(variants.c.sku) == scope.words.lower()
+        if not _count(reader, exact):
+            return _with_words(read_variants(connection, select_variants(*where)), scope.words)
+        where.append(exact)
+    return [*read_variants(connection, select_variants(*where))]
+
+
+def days_of_cover(reader: LedgerReader, scope: SalesScope) -> list[tuple[StockedVariant, int]] | None:
+    """Of each variant that sells. None if there is no pace to go by."""
+    if not (pace := _paces(reader)[0]):
+        return None
+    found = (
+        reader.products.matcher.variants.values()
+        if scope == SalesScope()
+        else counted_variants(reader, scope)
+    )
+    judged = (_cover_of(variant, pace) for variant in found if variant.on_sale)
+    return [(each.variant, each.cover) for each in judged if each.cover is not None]
+
+
+def _with_words(found: Iterable[StockedVariant], text: str) -> list[StockedVariant]:
+    words = normalised(text).split()
+    return [v for v in found if all(word in normalised(f"{v.title} {v.label} {v.sku}") for word in words)]
+
+
 def restock_limit(reader: LedgerReader, key: str) -> int:
     """Unless the shop has set it: as many units as it can sell before they would count as slow stock."""
     limits, days = reader.settings.limits, reader.settings.sales.slow_cover_days
@@ -227,10 +265,7 @@ def _find_shortlist(
     if found := variants_in_scope(connection, scope):
         return _all_of(found[0].title, found, view)
     if scope.words and not scope.category:
-        words, everything = normalised(scope.words).split(), read_variants(connection, select_variants())
-        found = [
-            v for v in everything if all(word in normalised(f"{v.title} {v.label} {v.sku}") for word in words)
-        ]
+        found = _with_words(read_variants(connection, select_variants()), scope.words)
         return _all_of(scope.words, found, view)
 
     categories = category_spellings(connection, scope.category) if scope.category else []

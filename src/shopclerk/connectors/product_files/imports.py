@@ -21,6 +21,7 @@ from shopclerk.connectors.product_files.plan import ImportPlan, has_products
 from shopclerk.connectors.product_files.products import ProductFile, StoredProduct
 from shopclerk.connectors.product_files.recognising import OrdersNotProducts, check_sheet
 from shopclerk.connectors.product_files.source import SourceFile
+from shopclerk.connectors.product_files.supply import import_supply_columns
 from shopclerk.connectors.product_files.types import ImportOptions, ImportProgress, ImportReport, ImportStep
 from shopclerk.connectors.product_files.uploads import Upload, Uploads
 from shopclerk.core.errors import BadInput, Busy, ShopclerkError
@@ -173,6 +174,7 @@ class ProductImport:
                 uploads.remove(copy)
             raise
         link_order_lines(self._deps.database)
+        plan.report.skipped += import_supply_columns(self._deps, self.source)
         uploads.tidy(only_newest=plan.is_whole_catalog and not self.file().updates_only)
         return plan.report
 

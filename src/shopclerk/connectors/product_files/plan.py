@@ -19,6 +19,7 @@ from shopclerk.connectors.product_files.products import ProductFile
 from shopclerk.connectors.product_files.promotions import DatedSaleChanges, PromotionReview, plan_dated_sales
 from shopclerk.connectors.product_files.recognising import FORMATS
 from shopclerk.connectors.product_files.source import SourceFile
+from shopclerk.connectors.product_files.supply import supply_places
 from shopclerk.connectors.product_files.types import MOST_LISTED, ImportOptions, ImportReport
 from shopclerk.connectors.product_files.uploads import Uploads
 from shopclerk.core.errors import BadInput
@@ -205,7 +206,7 @@ def missing_data_notes(source: SourceFile, file: ProductFile, adds: bool) -> Ite
 
 
 def unread_columns(source: SourceFile) -> list[str]:
-    read = set(source.sheet.positions.values())
+    read = {*source.sheet.positions.values(), *supply_places(source).values()}
     return [one_line(name) for at, name in enumerate(source.header.cells) if at not in read and name.strip()]
 
 

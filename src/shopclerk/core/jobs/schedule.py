@@ -1,5 +1,6 @@
-"""A time of day on some weekdays, in the shop's zone. It fires at most once for each of the shop's days."""
+"""A time of day on some days, in the shop's zone. It fires at most once for each of the shop's days."""
 
+from calendar import monthrange
 from collections.abc import Collection
 from dataclasses import dataclass
 from datetime import UTC, date, datetime, time, timedelta
@@ -19,6 +20,7 @@ class Schedule:
     at: time
     days: Collection[Weekday]
     zone: ZoneInfo
+    day_of_month: int | None = None  # instead of `days`. In a month that is too short, it is the last
 
     def due_day(self, moment: datetime) -> date:
         """The latest scheduled day whose time is not after `moment`."""
@@ -51,7 +53,12 @@ class Schedule:
 
     def _step(self, day: date, direction: int) -> date:
         days = (day + timedelta(distance * direction) for distance in count(1))
-        return next(one for one in days if WEEKDAYS[one.weekday()] in self.days)
+        return next(filter(self._is_scheduled, days))
+
+    def _is_scheduled(self, day: date) -> bool:
+        if self.day_of_month:
+            return day.day == min(self.day_of_month, monthrange(day.year, day.month)[1])
+        return WEEKDAYS[day.weekday()] in self.days
 
     def _moment(self, day: date) -> datetime:
         """With daylight saving, a skipped time moves on by the jump, and a repeated one is the first."""

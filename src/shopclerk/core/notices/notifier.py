@@ -45,6 +45,10 @@ class Notifier:
         """
         if self.staff:
             enqueue(connection, EMAIL, {"subject": subject, "body": body})
+        self.post(connection, occasion, data)
+
+    def post(self, connection: Connection, occasion: str, data: Mapping[str, Any]) -> None:
+        """As `tell_staff`, to the webhook alone."""
         if self._settings.webhook_url:
             enqueue(connection, WEBHOOK, {"type": occasion, "data": dict(data)})
 

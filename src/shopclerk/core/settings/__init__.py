@@ -13,7 +13,7 @@ from .models import (
     is_http_url,
     parse_model_choice,
 )
-from .notify import WEEKDAYS, EmailSettings, NotifySettings, Weekday, is_email
+from .notify import WEEKDAYS, EmailSettings, NotifySettings, Weekday, is_email, time_of_day
 from .saving import save_settings
 from .section import Origin
 from .server import PerMinuteLimits, ServerSettings

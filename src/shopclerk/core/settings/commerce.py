@@ -63,6 +63,15 @@ class LimitSettings(Section):
         description="Units added to one variant in seven days, and units of it on purchase orders. Unless "
         "set: what it sells in `sales.slow_cover_days` at its recent pace, and at least 500.",
     )
+    purchase_value: Decimal | None = Field(
+        None,
+        ge=0,
+        description="The value of all on purchase orders that is still to come. Unless set: 120 days of "
+        "the shop's net sales at its recent pace, and at least about $5,000.",
+    )
+    standing_requests: int = Field(
+        50, ge=0, le=500, description="Scheduled reports and alerts that run at once."
+    )
     campaign_budget: Decimal | None = Field(None, ge=0)
     items: int = Field(100, ge=1, le=2000)
     # The form that approves them must fit in one request.
@@ -106,6 +115,7 @@ class SalesSettings(Section):
     pace_days: int = Field(30, ge=1, le=365)
     low_cover_days: int = Field(14, ge=1, le=365)
     restock_days: int = Field(45, ge=1, le=730)
+    lead_days: int = Field(14, ge=0, le=365, description="The lead time of an item that has been given none.")
     slow_days: int = Field(90, ge=1, le=730)
     slow_cover_days: int = Field(180, ge=1, le=3650)
 

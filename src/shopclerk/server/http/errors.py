@@ -36,7 +36,12 @@ RETRY_SOON = {"Retry-After": "5"}
 MAX_BODY = 64 * 1024
 MAX_UPLOAD = 200 * 1024**2
 # By how the path starts. These pages read a body only once they know that an approver sent it.
-_LARGER_LIMITS = {"/portal/setup/upload": MAX_UPLOAD, "/portal/setup/": 1024**2}
+_LARGER_LIMITS = {
+    "/portal/setup/upload": MAX_UPLOAD,
+    "/portal/setup/": 1024**2,
+    "/portal/reorder/suppliers/sheet": 8 * 1024**2,
+    "/portal/reorder": 1024**2,
+}
 _LARGER_LIMITS["/api/platform/webhook"] = 2 * 1024**2  # a whole product, which a signature covers
 # These routes read a body only from the holder of a conversation, and stop at their own limits.
 _ATTACHING = re.compile("/api/(merchant/conversations/[^/]+/files|shopping/conversations/[^/]+/photos)")

@@ -29,8 +29,10 @@ from shopclerk.server.portal import (
     listings,
     promotions,
     prompts,
+    reorder,
     reports,
     results,
+    schedules,
     segments,
     setup,
     shipping,
@@ -56,6 +58,7 @@ MENU = {
     N_("Catalog"): (
         listings.PAGE,
         stock.PAGE,
+        reorder.PAGE,
         guide.PAGE,
     ),
     N_("Marketing"): (
@@ -69,6 +72,7 @@ MENU = {
     ),
     N_("Records"): (
         reports.PAGE,
+        schedules.PAGE,
         usage.PAGE,
         audit.PAGE,
     ),

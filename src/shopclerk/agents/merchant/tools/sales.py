@@ -61,7 +61,7 @@ async def sales_report(
 ) -> ToolResult:
     """Net sales, orders, average order value, units, margin and refunds against the like period, for the
     shop or for one product or category. With show, the user gets them as cards."""
-    when, scope = period_of(period, start, end), _scope_of(id, category, item)
+    when, scope = period_of(period, start, end), scope_of(id, category, item)
     summary = await ctx.deps.sales.summary(when, scope, against=against)
     cards: list[Card] = [FiguresCard(summary=summary)]
     text = records.window_text(summary.window)
@@ -122,7 +122,7 @@ async def sales_data(ctx: MerchantContext, text: str) -> Sequence[NoteSection]:
     return [NoteSection(heading, topic="sales")]
 
 
-def _scope_of(id: RecordRef | None, category: str, words: str) -> SalesScope:
+def scope_of(id: RecordRef | None, category: str, words: str) -> SalesScope:
     if sum(map(bool, (id, category, words))) > 1:
         raise Refusal("Give only one of id, category and item.")
     if id:
@@ -189,7 +189,7 @@ async def stock_report(
     whole catalog. For one product use view all. With show, the user gets the table, with paging."""
 
     async def read(limit: int, offset: int = 0) -> StockPage:
-        found = await ctx.deps.sales.stock(view, _scope_of(id, category, ""), limit=limit, offset=offset)
+        found = await ctx.deps.sales.stock(view, scope_of(id, category, ""), limit=limit, offset=offset)
         return await ctx.deps.database.read(ctx.deps.changes.stock.within_limit, found)
 
     if save_as:

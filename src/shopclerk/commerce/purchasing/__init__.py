@@ -1,0 +1,10 @@
+"""Reorder planning: suppliers and lead times, what to order, and purchase orders until they are received."""
+
+from .deliveries import ORDER_NUMBER, PURCHASE_UPDATE
+from .items import PurchaseItem, only_item
+from .ordering import PURCHASE_ORDER, SUPPLY_TERMS, listed_from
+from .orders import PurchaseLine, PurchaseOrder, purchase_order_csv
+from .plan import PLAN_COLUMNS, PlanQuery, PlanRow, ReorderPlan, plan_csv
+from .service import Purchasing
+from .sheets import SUPPLY_COLUMNS, import_supply, supply_columns
+from .supply import SupplyField
