@@ -28,7 +28,7 @@ from shopclerk.engine.tools import ToolResult
 
 log = logging.getLogger(__name__)
 
-_NOT_STORED = ("tool", "progress", "status", "round", "reset")  # of no use once the turn is over
+_NOT_STORED = ("tool", "progress", "preview", "status", "round", "reset")  # of no use once the turn is over
 
 
 class EventStream:
@@ -100,6 +100,7 @@ class Output(Generic[Deps]):
             relayed=session.relayed,
             handles=handles,
             entry=entry,
+            on_preview=self._preview,
             translator=wiring.renderer.translate,
             **fields,
         )
@@ -130,6 +131,10 @@ class Output(Generic[Deps]):
             tool = self.wiring.agent.tool(event.data["name"])
             if tool and tool.effect.writes:
                 await self.show_status()
+
+    async def _preview(self, card: Card) -> None:
+        html = self.wiring.renderer.card(card, self.ctx.locale)
+        await self.emit(Event("preview", {"kind": card.kind, "data": to_json(card), "html": html}))
 
     def _emit_card(self, card: Card) -> None:
         drawn = self.wiring.renderer.draw(card, self.ctx.locale)

@@ -97,7 +97,7 @@ def demo(
         has_desktop = sys.platform != "linux" or os.environ.keys() & {"DISPLAY", "WAYLAND_DISPLAY"}
         if sys.stdout.isatty() and has_desktop:
             threading.Timer(0.5, webbrowser.open, [address]).start()
-        threading.Timer(1, _warm_up, [shop]).start()  # once the first page is up
+        threading.Timer(1, shop.models.load).start()  # once the first page is up
         _run(site, shop, _LOOPBACK, port)
 
 
@@ -105,16 +105,9 @@ def _app(shop: "Shop") -> "FastAPI":
     from shopclerk.server.app import add_preview, create_app
 
     app = add_preview(create_app(shop), shop)
-    _warm_up(shop)
+    shop.models.load()
     gc.freeze()  # what is loaded stays, and a full collection that visited it would stall every stream
     return app
-
-
-def _warm_up(shop: "Shop") -> None:
-    from shopclerk.core.languages.patterns import compile_deferred_patterns
-
-    shop.models.load()
-    compile_deferred_patterns()
 
 
 def _announce(shop: "Shop", host: str, port: int) -> str:

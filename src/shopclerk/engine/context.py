@@ -57,12 +57,19 @@ class Context(Generic[Deps]):
     searches: list[Any] = field(default_factory=list)  # made in this turn, for `Agent.next_focus`
     shared: dict[str, Future[Any]] = field(default_factory=dict)  # reads that several lookups need
     on_progress: Callable[[str], Awaitable[None]] | None = None
+    on_preview: Callable[[Card], Awaitable[None]] | None = None
+    drafting: bool = False  # the tool is run only for a preview of its cards, and must store nothing
     translator: Translator = translate  # the shop's, which has its extensions' words too
 
     async def progress(self, text: str) -> None:
         """Tells the user what a long tool is doing. It is shown until the next event, and never stored."""
         if self.on_progress:
             await self.on_progress(shorten(one_line(text), 200))
+
+    async def preview(self, card: Card) -> None:
+        """Shows a card that can't be used yet. It gives way to what is shown next, and is never stored."""
+        if self.on_preview:
+            await self.on_preview(card)
 
     def charge(self, purpose: str) -> Charge:
         staff = self.principal.kind == "staff"

@@ -13,6 +13,7 @@ from typing import Any, Generic
 
 from pydantic import ValidationError
 
+from shopclerk.core.cards import Card
 from shopclerk.core.errors import Refusal, explain_validation
 from shopclerk.core.languages.translation import N_
 from shopclerk.core.tracing import tool_span
@@ -20,7 +21,7 @@ from shopclerk.engine.agent import Agent
 from shopclerk.engine.context import Context, Deps
 from shopclerk.engine.fence import inert, is_evidence
 from shopclerk.engine.skills import signature
-from shopclerk.engine.tools import ClosingArguments, Effect, Tool, ToolResult
+from shopclerk.engine.tools import DRAFT, ClosingArguments, Effect, Tool, ToolResult
 
 log = logging.getLogger(__name__)
 
@@ -91,6 +92,18 @@ class Executor(Generic[Deps]):
         self.ctx.cards.extend([card for card in ran.result.cards if card not in self.ctx.cards])
         self.ctx.read.extend(filter(is_evidence, [ran.result.text]))
         return ran
+
+    async def draft(self, name: str, arguments: Mapping[str, Any]) -> Sequence[Card]:
+        """The cards that a call would show, or none if it would fail. The turn keeps no record of it."""
+        tool = self.agent.tool(name)
+        if not (tool and self.ctx.on_preview) or (tool.effect.writes and tool.streams != DRAFT):
+            return ()
+        ctx = replace(self.ctx, drafting=True, on_progress=None, evidence=[*self.ctx.evidence], searches=[])
+        try:
+            values, _ = self._validate(tool, arguments)
+            return (await replace(self, ctx=ctx)._call(tool, values)).cards
+        except Refusal:
+            return ()
 
     def writes(self, name: str) -> bool:
         tool = self.agent.tool(name, by_button=self.ctx.by_button)

@@ -7,7 +7,7 @@ model is still writing it. The loop knows nothing of conversations, so the diges
 import asyncio
 import logging
 import math
-from collections.abc import Awaitable, Callable, Sequence
+from collections.abc import Awaitable, Callable, Mapping, Sequence
 from contextlib import AsyncExitStack, aclosing
 from dataclasses import asdict, dataclass, field
 from itertools import chain
@@ -20,6 +20,7 @@ from shopclerk.core.errors import Refusal
 from shopclerk.core.tracing import chat_span, trace_reply
 from shopclerk.engine.checked_text import CheckedText
 from shopclerk.engine.context import Deps
+from shopclerk.engine.drafts import RoundDrafts
 from shopclerk.engine.events import Emit, Event
 from shopclerk.engine.executor import MAX_CALLS, Executor, ToolOutcome
 from shopclerk.engine.fence import WITHHELD, inert, is_evidence, turn_note
@@ -141,7 +142,7 @@ class AgentLoop(Generic[Deps]):
                 await self.before_request()
             round = Round(self.executor, self.emit)
             try:
-                return round, await call_model(self.model, request, round.on_chunk)
+                return round, await round.stream(self.model, request)
             except Stopped:
                 await round.retract()  # the transcript will not have this reply, so the screen must not
                 raise
@@ -179,14 +180,22 @@ class Round(Generic[Deps]):
         self._emit_directly = emit
         self._text = self._checked_text()
         self._previews: dict[str, CallPreview[Deps]] = {}
+        self._drafts = RoundDrafts(executor, self._show_draft)
         self._has_shown = self._may_show_cards = False
         self.is_last = self.answered = False
         self.withheld = 0
 
-    async def on_chunk(self, chunk: Chunk) -> None:
+    async def stream(self, model: Model, request: ModelRequest) -> ModelReply:
+        try:
+            return await call_model(model, request, self._on_chunk)
+        finally:
+            self._drafts.cancel()
+
+    async def _on_chunk(self, chunk: Chunk) -> None:
         if isinstance(chunk, TextChunk):
             await self._text.feed(chunk.text)
             return
+        self._drafts.on_chunk(chunk)
         self._may_show_cards |= chunk.name == USE_TOOL  # its tool is known only once the call is whole
         tool = self._executor.agent.tool(chunk.name)
         if tool is None or (chunk.id not in self._previews and len(self._previews) >= MAX_CALLS):
@@ -302,6 +311,10 @@ class Round(Generic[Deps]):
         agent, ctx = self._executor.agent, self._executor.ctx
         return CheckedText(agent.check(ctx), self._emit, ctx.translate(agent.unverified_mark))
 
+    async def _show_draft(self, card: Card) -> None:
+        self._has_shown = True
+        await self._executor.ctx.preview(card)
+
     async def _emit(self, item: Event | Card) -> None:
         self._has_shown = True
         self.answered |= isinstance(item, Card) or item.name == "delta"
@@ -321,6 +334,7 @@ class CallPreview(Generic[Deps]):
     _ran_with: dict[str, Any] | None = None
     _json: str = ""
     _items_run: int = 0
+    _has_drafted: bool = False
 
     @property
     def has_shown(self) -> bool:
@@ -340,11 +354,17 @@ class CallPreview(Generic[Deps]):
             return
         if not isinstance(so_far, dict):
             return
-        if tool.streams == WHOLE and "message" in so_far and not self.outcome:
+        # A string has just ended, and no other has begun.
+        is_settled = '"' in piece and so_far == from_json(self._json, allow_partial=True)
+        has_arguments = "message" in so_far or (is_settled and _has_all(tool, so_far))
+        if tool.streams == WHOLE and has_arguments and not self.outcome:
             await self._run_whole(tool, _without_closing(so_far))
         elif isinstance(items := so_far.get(tool.streams), list):
-            # An item is whole once something follows it.
-            await self._run_items(tool, items[:-1] if next(reversed(so_far)) == tool.streams else items)
+            # An item is whole once something follows it, or if it is a string that has ended.
+            is_open = next(reversed(so_far)) == tool.streams and not (is_settled and _ends_in_text(items))
+            await self._run_items(tool, items[:-1] if is_open else items)
+            if tool.blanks and '"' in piece and not (self._items_run or self._has_drafted):
+                await self._draft_first_item(tool, tool.blanks)
         if not self.waits and isinstance(message := so_far.get("message"), str):
             await self.message.catch_up(message)
 
@@ -353,6 +373,14 @@ class CallPreview(Generic[Deps]):
             if card not in self.cards:
                 self.cards.append(card)
                 await self.emit(card)
+
+    async def _draft_first_item(self, tool: Tool, blanks: Mapping[str, Any]) -> None:
+        """As soon as it has a handle: the words that go with it take several times as long to write."""
+        match from_json(self._json, allow_partial=True).get(tool.streams):
+            case [{"id": str(id)}]:
+                self._has_drafted = True
+                for card in await self.executor.draft(tool.spec.name, {tool.streams: [{"id": id, **blanks}]}):
+                    await self.executor.ctx.preview(card)
 
     async def _run_whole(self, tool: Tool, arguments: dict[str, Any]) -> None:
         outcome = await self.executor.run(tool.spec.name, arguments)
@@ -368,6 +396,15 @@ class CallPreview(Generic[Deps]):
             if self.waits:
                 return
             await self.show_cards(outcome)
+
+
+def _has_all(tool: Tool, arguments: dict[str, Any]) -> bool:
+    """Whether no argument can follow, and the last is a string, which unlike a number shows where it ends."""
+    return arguments.keys() >= tool.arguments.model_fields.keys() and _ends_in_text([*arguments.values()])
+
+
+def _ends_in_text(values: list[Any]) -> bool:
+    return bool(values) and isinstance(values[-1], str)
 
 
 def _without_closing(arguments: dict[str, Any]) -> dict[str, Any]:

@@ -16,7 +16,16 @@ from shopclerk.core.languages.words import query_terms
 from shopclerk.engine.context import Context
 from shopclerk.engine.model import ToolSpec
 from shopclerk.engine.prompts import Prompt
-from shopclerk.engine.tools import ClosingArguments, Effect, ShortText, Tool, ToolResult, schema_of, tool
+from shopclerk.engine.tools import (
+    DRAFT,
+    ClosingArguments,
+    Effect,
+    ShortText,
+    Tool,
+    ToolResult,
+    schema_of,
+    tool,
+)
 from shopclerk.engine.transcript import ToolCall
 
 USE_TOOL = "use_tool"
@@ -66,7 +75,8 @@ class Skills:
         lead = "Call a skill's tool. Only required arguments are listed here; the skill has the rest."
         properties = {"tool": {"type": "string"}, "arguments": {"type": "object"}} | _CLOSING
         schema = {"type": "object", "required": ["tool"], "properties": properties}
-        return ToolSpec(USE_TOOL, "\n".join([lead, *lines]), schema, streams=False)
+        streams = any(one.streams == DRAFT for one in self.tools.values())
+        return ToolSpec(USE_TOOL, "\n".join([lead, *lines]), schema, streams)
 
     def unwrap(self, call: ToolCall) -> ToolCall:
         """The call that a `use_tool` call stands for. Any other call is returned as it is."""

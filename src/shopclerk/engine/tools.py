@@ -5,7 +5,7 @@ Rule 1: the effects below are all there are, and none of them moves money or cha
 
 import inspect
 import re
-from collections.abc import Awaitable, Callable, Collection, Iterator, Sequence
+from collections.abc import Awaitable, Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from decimal import Decimal
 from enum import Enum
@@ -45,6 +45,9 @@ class ToolResult:
 
 
 WHOLE = "*"  # for `streams`: the tool runs, and its cards show, as soon as its message begins
+# For `streams`, of a tool that writes. When its message begins, it is run with `ctx.drafting` set, and must
+# then store nothing. Its cards are previews until the round has ended and it has run in earnest.
+DRAFT = "?"
 
 ShortText = Annotated[str, Field(max_length=300), AfterValidator(one_line)]
 
@@ -78,9 +81,10 @@ class Tool:
     effect: Effect
     arguments: type[Arguments]
     spec: ToolSpec
-    streams: str  # a list argument whose items can each be shown alone, "message", or WHOLE
+    streams: str  # a list argument whose items can each be shown alone, "message", WHOLE or DRAFT
     seconds: float | None  # its own deadline, for long work
     cacheable: bool  # whether a turn that called it may be played again to another guest
+    blanks: Mapping[str, Any] | None  # for what a list's first item still lacks, so that it can be previewed
 
     def offered(self, *, description: str = "", without: Collection[str] = ()) -> Self:
         """The same tool, described to the model in other words or without some of its arguments."""
@@ -97,6 +101,7 @@ def tool(
     seconds: float | None = None,
     shows: bool = True,
     cacheable: bool = True,
+    blanks: Mapping[str, Any] | None = None,
 ) -> Callable[[Callable[..., Awaitable[ToolResult]]], Tool]:
     """Makes a tool of an async function that takes the context and then typed arguments.
 
@@ -122,7 +127,7 @@ def tool(
             if shows:
                 schema["properties"] |= _CLOSING  # last, so that a model writes the cards first
         spec = ToolSpec(name, one_line(run.__doc__ or ""), schema, bool(streams))
-        return Tool(run, effect, arguments, spec, streams, seconds, cacheable)
+        return Tool(run, effect, arguments, spec, streams, seconds, cacheable, blanks)
 
     return define
 

@@ -10,13 +10,13 @@ from typing import Any
 
 from fastapi import Depends, FastAPI, Request, Response
 from fastapi.middleware.gzip import GZipMiddleware
-from fastapi.responses import FileResponse, HTMLResponse, RedirectResponse
-from fastapi.staticfiles import StaticFiles
+from fastapi.responses import HTMLResponse, RedirectResponse
 from starlette.middleware.cors import CORSMiddleware
 from starlette.types import ASGIApp, Receive, Scope, Send
 
 from shopclerk.core.cards import Renderer
 from shopclerk.core.identity import GUEST, Principal
+from shopclerk.core.languages.patterns import compile_deferred_patterns
 from shopclerk.core.settings import Settings
 from shopclerk.server.api import (
     conversation_routes,
@@ -26,6 +26,7 @@ from shopclerk.server.api import (
     storefront_routes,
     visitor_routes,
 )
+from shopclerk.server.assets import SHORT_CACHE, STATIC, Assets
 from shopclerk.server.http import (
     RateLimiter,
     RequestLog,
@@ -37,21 +38,13 @@ from shopclerk.server.mcp import mcp_routes
 from shopclerk.server.stock_alerts import stock_alert_routes
 from shopclerk.shop import Shop
 
-STATIC = Path(__file__).parent / "static"
-# Left to guess, a browser may keep one module for weeks and run it with the next version's others.
-_SHORT_CACHE = {"Cache-Control": "max-age=300"}
 _CONVERSATIONS = re.compile("/api/(shopping|merchant)/conversations")
 
 
-class _Assets(StaticFiles):
-    def file_response(self, *args: Any, **kwargs: Any) -> Response:
-        response = super().file_response(*args, **kwargs)
-        response.headers.update(_SHORT_CACHE)
-        return response
-
-
-def create_app(shop: Shop, *, defer_portal: bool = False) -> FastAPI:
-    """A deferred portal is loaded by its first visitor, which holds every other request up for a moment."""
+def create_app(shop: Shop, *, quickly: bool = False) -> FastAPI:
+    """`quickly` leaves the portal and the large patterns to their first use, which then holds others up."""
+    if not quickly:
+        compile_deferred_patterns()
     shop.notifier.check()
 
     @asynccontextmanager
@@ -80,19 +73,20 @@ def create_app(shop: Shop, *, defer_portal: bool = False) -> FastAPI:
     app.include_router(visitor_routes(shop))
     app.include_router(health_routes(shop))
     app.include_router(merchant_routes(shop), prefix="/api/merchant")
-    _add_portal(app, shop, rates, defer_portal)
+    _add_portal(app, shop, rates, deferred=quickly)
     app.include_router(mcp_routes(shop))
     app.include_router(stock_alert_routes(shop))
 
     @app.get("/static/extensions.css", include_in_schema=False)
     async def styles() -> Response:
-        return Response(shop.extensions.styles, media_type="text/css", headers=_SHORT_CACHE)
+        return Response(shop.extensions.styles, media_type="text/css", headers=SHORT_CACHE)
 
-    app.mount("/static", GZipMiddleware(_Assets(directory=STATIC)))
+    assets = Assets(directory=STATIC)
+    app.mount("/static", GZipMiddleware(assets))
 
     @app.get("/widget.js", include_in_schema=False)
-    async def widget() -> FileResponse:
-        return FileResponse(STATIC / "widget.js", headers=_SHORT_CACHE)
+    async def widget(request: Request) -> Response:
+        return await assets.get_response("widget.js", request.scope)
 
     return app
 

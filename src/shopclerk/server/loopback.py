@@ -9,7 +9,7 @@ import uvicorn
 from fastapi import FastAPI
 from fastapi.staticfiles import StaticFiles
 
-from shopclerk.server.app import STATIC
+from shopclerk.server.assets import STATIC
 from shopclerk.server.http import add_error_handlers
 from shopclerk.server.mcp import page_routes
 from shopclerk.shop import Shop

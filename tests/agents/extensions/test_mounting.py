@@ -12,7 +12,7 @@ from fastapi.responses import PlainTextResponse
 
 from shopclerk import Principal, ShopclerkError, mount
 from shopclerk.chat.turn import UserMessage, start_turn
-from shopclerk.server.app import STATIC
+from shopclerk.server.assets import STATIC
 from shopclerk.server.portal.portal import PAGES
 from shopclerk.testing import say
 from tests.agents.extensions.test_proposals import propose

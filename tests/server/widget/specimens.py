@@ -137,6 +137,7 @@ class Specimens:
                 replace(results, last=1, total=1, more=None, near_misses=1),
             ],
             "results-unsorted": [*row[:2], replace(results, sort="newest", unsorted=True, is_cut=True)],
+            "pictures": [cards.PicturesCard(images=tuple(card.offer.image for card in row[:3]))],
             "related": [cards.HeadingCard(text=self.say("Often bought with it", "함께 산 상품")), *row[1:3]],
             "results-none": [replace(results, first=0, last=0, total=0, more=None)],
             "product": [cards.ProductCard(offer=self.jacket, reason=reason)],

@@ -60,6 +60,10 @@ async def test_its_modules_come_compressed_and_are_cached_only_briefly(store, vi
     headers = await (await loaded.value).all_headers()
     assert (headers["content-encoding"], headers["cache-control"]) == ("gzip", "max-age=300")
     assert "Origin" in headers["vary"]
+    again = await visitor.page.request.get(
+        (await loaded.value).url, headers={"If-None-Match": headers["etag"]}
+    )
+    assert again.status == 304
 
 
 async def test_no_conversation_is_made_until_it_is_used(store, visitor):

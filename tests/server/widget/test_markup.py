@@ -4,19 +4,17 @@ import gzip
 import json
 import re
 from dataclasses import fields, is_dataclass, replace
-from pathlib import Path
 
 import pytest
 from selectolax.lexbor import LexborHTMLParser
 
-from shopclerk import server
 from shopclerk.agents.shopping import cards
 from shopclerk.core.cards.card import card_classes
+from shopclerk.server.assets import STATIC, as_served
 from tests.server.widget.specimens import RENDERER, Specimens
 
-STATIC = Path(server.__file__).parent / "static"
 STAFF_ONLY = {"portal", "merchant"}
-LOADED_LATER = ("language", "photos", "rating")
+LOADED_LATER = ("holdout", "language", "photos", "rating")
 SHOP = Specimens()
 EVERY_CARD = [card for answer in SHOP.all().values() for card in answer]
 MARKUP = "'\"><img src=x onerror=alert(1)><script>alert(1)</script>"
@@ -66,12 +64,19 @@ def test_a_card_is_one_element_whatever_its_text_holds(card):
     assert all(isinstance(json.loads(node.attributes["data-args"]), dict) for node in page.css("[data-tool]"))
 
 
-def test_the_widget_is_under_35_kb_gzipped():
-    files = [file for file in STATIC.rglob("*") if file.is_file() and not STAFF_ONLY & set(file.parts)]
+def test_the_widget_is_under_30_kb_gzipped():
+    files = [file for file in STATIC.rglob("*.js") if not STAFF_ONLY & set(file.parts)]
     imported = "".join(re.findall(r' from "(.*)";', "".join(file.read_text() for file in files)))
     assert not [name for name in LOADED_LATER if name in imported]
-    files = [file for file in files if file.stem not in (*LOADED_LATER, "mcp")]  # mcp.css is another page's
-    assert 0 < sum(len(gzip.compress(file.read_bytes())) for file in files) < 35_000
+    files = [STATIC / "shopping/widget.css", *(file for file in files if file.stem not in LOADED_LATER)]
+    size = sum(len(gzip.compress(as_served(file).encode())) for file in files)
+    assert 20_000 < size < 29_000  # its settings and words take the rest
+
+
+def test_no_string_runs_over_two_lines_as_serving_would_change_it():
+    for file in STATIC.rglob("*.js"):
+        code = re.sub(r'"`"|\[\^`\]', "", as_served(file))  # these begin no string
+        assert not [line for line in code.splitlines() if line.count("`") % 2], file.name
 
 
 def test_unknown_stock_can_be_bought_but_is_not_called_in_stock():

@@ -153,6 +153,14 @@ class ProductCard(Card):
 
 
 @dataclass(frozen=True, kw_only=True)
+class PicturesCard(Card):
+    """Only ever a preview: the look-ahead's matches, while the model is choosing among them."""
+
+    kind = "pictures"
+    images: tuple[str, ...]
+
+
+@dataclass(frozen=True, kw_only=True)
 class HeadingCard(Card):
     """Says what the product cards after it are."""
 

@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Sequence
 from urllib.parse import unquote, urlsplit
 
+from shopclerk.agents.shopping.cards import PicturesCard
 from shopclerk.agents.shopping.deps import PRODUCT, ShoppingContext
 from shopclerk.agents.shopping.focus import current_focus, read_message
 from shopclerk.agents.shopping.outline import whole_in_outline
@@ -19,6 +20,7 @@ from shopclerk.agents.shopping.records import (
     product_lines,
     unsorted_warning,
 )
+from shopclerk.agents.shopping.tools.products import picture_of
 from shopclerk.catalog.changed_note import CHANGED_PRODUCTS_HEADING, changed_products
 from shopclerk.catalog.links import linked_products, without_links
 from shopclerk.catalog.query import FollowUp, Hit, ParsedSentence, Query, Results
@@ -31,7 +33,7 @@ from shopclerk.core.text import one_line
 from shopclerk.engine.fence import record
 from shopclerk.engine.look_ahead import NoteSection, shared_read
 
-_MATCHES, _GUIDE_MATCHES = 8, 12
+_MATCHES, _GUIDE_MATCHES, _PICTURES = 8, 12, 3
 _BUDGET, _GUIDE_BUDGET, _SHOWN_TEXT = 1700, 2400, 2000  # characters
 _TIME_OF_DAY = vocabulary.pattern("privacy.time_of_day", re.I)
 
@@ -80,6 +82,8 @@ async def products(ctx: ShoppingContext, text: str) -> list[NoteSection]:
     if own.on_topic and own.results.hits:
         if not following:
             sections += _matches(ctx, own)
+            if own.results.exact and not (own.results.by_guide or refers_back(text)):
+                await _preview_pictures(ctx, own.results.hits)
         elif own.query.text and not (
             following.comparison or refers_back(text)
         ):  # it may name a new thing after all
@@ -93,6 +97,11 @@ async def products(ctx: ShoppingContext, text: str) -> list[NoteSection]:
     is_other_kind = own.query.categories and set(own.query.categories).isdisjoint(focus.categories)
     has_moved_on = is_other_kind and not following and not refers_back(text)
     return sections if has_moved_on else sections + await _last_shown(ctx, focus.shown, text)
+
+
+async def _preview_pictures(ctx: ShoppingContext, hits: Sequence[Hit]) -> None:
+    if images := tuple(filter(None, map(picture_of, hits[:_PICTURES]))):
+        await ctx.preview(PicturesCard(images=images))
 
 
 def _matches(ctx: ShoppingContext, reading: ParsedSentence) -> list[NoteSection]:

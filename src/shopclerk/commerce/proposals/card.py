@@ -65,6 +65,7 @@ class ProposalCard(Card):
     status: ProposalStatus
     waits_for: Decider
     rows: tuple[ProposalRow, ...]
+    is_draft: bool = False  # a preview: nothing is stored yet
     more_rows: int = 0  # that only the inbox shows
     titles: int = 0  # how many different ones its counted lines have
     totals: tuple[Total, ...] = ()

@@ -78,6 +78,7 @@ async def propose_list(
     *,
     conversation_id: str = "",
     apply_at: datetime | None = None,
+    store: bool = True,
 ) -> ListOutcome:
     asker.require("editor")
     drafts, left_out = await asyncio.to_thread(_draft_each, items, draft)
@@ -98,6 +99,7 @@ async def propose_list(
                 apply_at=apply_at,
                 left_out=_by_row(left_out),
                 digest=digest,
+                store=store,
             )
         except LimitBreach as breach:
             judged = [(entry, change, breach.by_key.get(change.lines[0].key)) for entry, change in drafts]
@@ -106,6 +108,8 @@ async def propose_list(
             if len(drafts) == len(judged):
                 raise
         else:
+            if not store:
+                return ListOutcome(proposal, total, unchanged, _by_row(left_out))
             stored = await proposals.left_out(asker, proposal.id) if proposal.terms["refused"] else []
             return ListOutcome(proposal, total, unchanged, stored)
     return ListOutcome(None, total, unchanged, _by_row(left_out))

@@ -98,10 +98,12 @@ class Proposals:
         apply_at: datetime | None = None,
         left_out: Sequence[LeftOut] = (),
         digest: str = "",
+        store: bool = True,
     ) -> Proposal:
         """Stores it, if it is within the limits. Nothing else changes.
 
         If the asker has one waiting with the same `digest`, by default that of the change, it returns that.
+        Without `store` it is only checked.
         """
         if self.kinds[change.kind].decider == "staff":
             asker.require("editor")
@@ -114,13 +116,15 @@ class Proposals:
         def draft(steps: ProposalSteps) -> Proposal:
             return steps.draft(asker, change, _reason(reason), conversation_id, apply_at)
 
+        if not store:
+            return await self._look(lambda steps: steps.checked(draft(steps), digest))
         if self._is_checked_ahead(change):
             await self.catch_up()
             ahead = await self._look(lambda steps: steps.precheck_draft(draft(steps), digest))
         return await self._step(lambda steps: steps.propose(draft(steps), digest, left_out, ahead))
 
     async def undo(
-        self, asker: Principal, id: str, reason: str = "", *, conversation_id: str = ""
+        self, asker: Principal, id: str, reason: str = "", *, conversation_id: str = "", store: bool = True
     ) -> Proposal:
         """Proposes the opposite of an applied proposal."""
         asker.require("editor")
@@ -137,6 +141,8 @@ class Proposals:
             stands = ahead and ahead.stands(steps.connection)
             return steps.propose(ahead.proposal if ahead and stands else draft(steps), "", ahead=ahead)
 
+        if not store:
+            return await self._look(lambda steps: steps.checked(draft(steps), ""))
         await self.catch_up()
         ahead = await self._look(precheck)
         return await self._step(propose)
@@ -255,6 +261,10 @@ class Proposals:
     async def left_out(self, viewer: Principal, id: str) -> list[LeftOut]:
         """The items of its list that are not in it."""
         return await self._database.read(lambda c: read_left_out(c, _one(c, viewer, id).id))
+
+    async def review_draft(self, viewer: Principal, draft: Proposal) -> ProposalReview:
+        """Of a proposal that may not have been stored."""
+        return await self._database.read(lambda c: self._reviews(c, viewer, [draft])[0])
 
     async def find(
         self,

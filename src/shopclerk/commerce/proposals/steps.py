@@ -120,6 +120,13 @@ class ProposalSteps:
         rows.add(self.connection, draft, digest, left_out)
         return draft
 
+    def checked(self, draft: Proposal, digest: str) -> Proposal:
+        """What `propose` would return or raise. It only reads."""
+        if earlier := self._asked_before(draft, digest):
+            return earlier
+        self._verify(draft, counting=OPEN_STATUSES)
+        return draft
+
     def precheck_draft(self, draft: Proposal, digest: str) -> Precheck | None:
         """For `propose`. It only reads."""
         if self._asked_before(draft, digest):

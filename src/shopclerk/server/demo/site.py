@@ -87,7 +87,7 @@ _LONGEST_PAGE = 60
 
 
 def create_site(shop: Shop) -> FastAPI:
-    app, pages = create_app(shop, defer_portal=True), StorefrontPages(shop)
+    app, pages = create_app(shop, quickly=True), StorefrontPages(shop)
     for routes in (_page_routes, _payment_routes, _mailbox_routes):
         app.include_router(routes(pages), include_in_schema=False)
     app.mount("/storefront", StaticFiles(directory=Path(__file__).parent / "static"))

@@ -4,6 +4,7 @@ import { prose } from "./prose.js";
 import { t } from "./words.js";
 
 const SLOW_MS = 4000;
+const PASSING = ["tool", "progress", "preview"]; // events that leave a preview standing
 
 export class Log {
   #top = 0;
@@ -78,7 +79,7 @@ export class Log {
     if (!this.#following) return;
     const things = this.list.querySelectorAll(".reply > :not(.suggestions, .thumbs), .reply:empty + .waiting");
     const last = [...things].at(-1);
-    const tall = last && last.offsetHeight > this.list.clientHeight / 2;
+    const tall = last && (last.querySelector(".preview") || last.offsetHeight > this.list.clientHeight / 2);
     const reply = last?.closest(".reply");
     const titled = [...(reply?.children ?? [])].findLast((thing) => thing.querySelector("h3"));
     const kept = reply?.querySelector(".failure, .notice:has(+ .menu)") ?? titled?.querySelector("h3");
@@ -116,9 +117,11 @@ class Entry {
   }
 
   apply(event, data) {
+    if (!PASSING.includes(event)) this.#dropPreviews(event === "card" ? data.kind : "");
     if (data?.corrections) this.#review = { corrections: data.corrections, parts: [...this.#parts] };
     else if (this.#review && ["delta", "card", "suggestions"].includes(event)) this.#correct(event, data);
     else if (event === "delta") this.#write(data.text);
+    else if (event === "preview") this.#preview(data);
     else if (event === "card") {
       const node = parse(data.html);
       this.#parts.push({ node, html: data.html });
@@ -136,6 +139,24 @@ class Entry {
     }
     clearTimeout(this.#slow);
     this.#slow = setTimeout(() => (this.#step.textContent ||= t("Still working on it…")), SLOW_MS);
+  }
+
+  // The entry keeps the height that a preview gave it, so that nothing scrolls when that gives way.
+  #preview(card) {
+    const node = parse(card.html);
+    node.inert = true;
+    node.classList.add("preview");
+    this.#log.place(node, card, this);
+    this.element.style.setProperty("--held", `${this.element.offsetHeight}px`);
+  }
+
+  // One that is marked `data-until` a kind of card is left for `place` to replace with those cards.
+  #dropPreviews(kind = "") {
+    for (const node of this.reply.querySelectorAll(`.preview:not([data-until="${CSS.escape(kind)}"])`)) {
+      const top = node.closest(".reply > *");
+      node.remove();
+      if (!top.querySelector(".card")) top.remove();
+    }
   }
 
   #write(text) {
@@ -165,6 +186,7 @@ class Entry {
   }
 
   fail(message, retry, style = "") {
+    this.#dropPreviews();
     const again = retry ? [button(`small ${style}`, retry, t("Try again"))] : [];
     this.add(el("div", { class: "failure" }, el("p", {}, message), ...again));
   }
@@ -176,6 +198,7 @@ class Entry {
   }
 
   end() {
+    this.#dropPreviews();
     this.#dots.remove();
     const gist = [...this.reply.querySelectorAll(".answer, .notice, .person, .failure p, h2, h3")];
     if (gist.length) this.#log.announce(gist.map((node) => node.innerText).join("\n"));

@@ -23,6 +23,8 @@ from shopclerk.core.text import shorten
 from shopclerk.engine.fence import fence, fit_records, record
 from shopclerk.engine.tools import ToolResult
 
+_LONGEST_DRAFT = 500  # items. Checking more of them twice would hold up the proposal itself
+
 
 async def propose_each(
     ctx: MerchantContext,
@@ -35,6 +37,8 @@ async def propose_each(
 ) -> ToolResult:
     ctx.principal.require("editor")
     items = await resolve(ctx, selection, per_product=per_product)
+    if ctx.drafting and len(items.entries) > _LONGEST_DRAFT:
+        return ToolResult("")
     outcome = await propose_list(
         ctx.deps.proposals,
         ctx.principal,
@@ -43,10 +47,13 @@ async def propose_each(
         reason,
         conversation_id=ctx.conversation_id,
         apply_at=in_shop_time(ctx, apply_at),
+        store=not ctx.drafting,
     )
     result = ToolResult("Nothing was proposed.", complete=False)
     if outcome.proposal:
         result = await shown(ctx, outcome.proposal)
+    if ctx.drafting:
+        return result
     text = (
         f"{result.text}\nOf {outcome.total} items, {outcome.proposed} are proposed, "
         f"{len(outcome.left_out)} were left out and {outcome.unchanged} would change nothing."

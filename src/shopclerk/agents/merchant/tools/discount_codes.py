@@ -10,7 +10,7 @@ from shopclerk.agents.merchant.tools.proposing import Day, Percent
 from shopclerk.agents.merchant.tools.showing import propose
 from shopclerk.commerce.discounts import CodeTerms, read_codes
 from shopclerk.engine.fence import fence, record
-from shopclerk.engine.tools import AmountArgument, Effect, ShortText, ToolResult, tool
+from shopclerk.engine.tools import DRAFT, AmountArgument, Effect, ShortText, ToolResult, tool
 
 
 @tool(Effect.READS)
@@ -33,7 +33,7 @@ async def list_codes(ctx: MerchantContext) -> ToolResult:
     return ToolResult(fence(lines) if lines else "There are none.")
 
 
-@tool(Effect.PROPOSES)
+@tool(Effect.PROPOSES, streams=DRAFT)
 async def propose_code(
     ctx: MerchantContext,
     code: ShortText,
@@ -60,7 +60,7 @@ async def propose_code(
     return await propose(ctx, await ctx.deps.database.read(ctx.deps.changes.codes.create, terms), reason)
 
 
-@tool(Effect.PROPOSES)
+@tool(Effect.PROPOSES, streams=DRAFT)
 async def propose_code_end(ctx: MerchantContext, code: ShortText, reason: ShortText) -> ToolResult:
     """Propose ending a discount code now."""
     return await propose(ctx, await ctx.deps.database.read(ctx.deps.changes.codes.end, code), reason)

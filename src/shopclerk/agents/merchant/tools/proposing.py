@@ -33,7 +33,16 @@ from shopclerk.core.db import AMOUNT_DIGITS
 from shopclerk.core.errors import Refusal
 from shopclerk.core.text import clean
 from shopclerk.engine.fence import fence
-from shopclerk.engine.tools import AmountArgument, Arguments, Effect, Options, ShortText, ToolResult, tool
+from shopclerk.engine.tools import (
+    DRAFT,
+    AmountArgument,
+    Arguments,
+    Effect,
+    Options,
+    ShortText,
+    ToolResult,
+    tool,
+)
 
 When = Annotated[datetime | None, Field(description="To apply it later: YYYY-MM-DDTHH:MM, shop time")]
 Day = Annotated[date, Field(description="YYYY-MM-DD")]
@@ -90,7 +99,7 @@ class PriceOfEach(Arguments):
     cost_column: Annotated[ShortText, Field(description="New unit costs, to show margins on")] = ""
 
 
-@tool(Effect.PROPOSES, seconds=SELECTION_SECONDS)
+@tool(Effect.PROPOSES, streams=DRAFT, seconds=SELECTION_SECONDS)
 async def propose_price_change(
     ctx: MerchantContext,
     reason: ShortText,
@@ -142,7 +151,7 @@ def _price_of_each(ctx: MerchantContext, rule: PriceOfEach, *, from_column: bool
     return draft
 
 
-@tool(Effect.PROPOSES, seconds=SELECTION_SECONDS)
+@tool(Effect.PROPOSES, streams=DRAFT, seconds=SELECTION_SECONDS)
 async def propose_promotion(
     ctx: MerchantContext,
     name: ShortText,
@@ -172,7 +181,7 @@ async def propose_promotion(
     return await propose(ctx, prices.promotion(each_once, percent_off or Decimal(0), *terms), reason)
 
 
-@tool(Effect.PROPOSES, seconds=SELECTION_SECONDS)
+@tool(Effect.PROPOSES, streams=DRAFT, seconds=SELECTION_SECONDS)
 async def propose_restock(
     ctx: MerchantContext,
     reason: ShortText,
@@ -225,7 +234,7 @@ def _units_of_each(
     return draft
 
 
-@tool(Effect.PROPOSES, seconds=SELECTION_SECONDS)
+@tool(Effect.PROPOSES, streams=DRAFT, seconds=SELECTION_SECONDS)
 async def propose_listing_edit(
     ctx: MerchantContext,
     reason: ShortText,
@@ -258,7 +267,7 @@ def _fields(edit: ListingEdit | EditOfEach) -> dict[str, Any]:
     return edit.model_dump(include=set(LISTING_FIELDS), exclude_none=True) | specs
 
 
-@tool(Effect.PROPOSES, seconds=SELECTION_SECONDS)
+@tool(Effect.PROPOSES, streams=DRAFT, seconds=SELECTION_SECONDS)
 async def propose_status_change(
     ctx: MerchantContext,
     status: Literal["active", "paused"],
@@ -281,7 +290,7 @@ async def propose_status_change(
     return await propose(ctx, copy.set_status(listings, status), reason, apply_at)
 
 
-@tool(Effect.PROPOSES)
+@tool(Effect.PROPOSES, streams=DRAFT)
 async def propose_campaign(
     ctx: MerchantContext,
     name: ShortText,
@@ -299,10 +308,12 @@ async def propose_campaign(
     return await propose(ctx, ctx.deps.changes.campaigns.launch(campaign), reason)
 
 
-@tool(Effect.PROPOSES)
+@tool(Effect.PROPOSES, streams=DRAFT)
 async def propose_undo(ctx: MerchantContext, id: ProposalId, reason: ShortText) -> ToolResult:
     """Propose reversing a proposal that has been applied."""
-    undo = await ctx.deps.proposals.undo(ctx.principal, id.key, reason, conversation_id=ctx.conversation_id)
+    undo = await ctx.deps.proposals.undo(
+        ctx.principal, id.key, reason, conversation_id=ctx.conversation_id, store=not ctx.drafting
+    )
     return await shown(ctx, undo)
 
 

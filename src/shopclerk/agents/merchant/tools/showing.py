@@ -1,4 +1,7 @@
-"""Storing a proposal from a tool, and showing it."""
+"""Storing a proposal from a tool, and showing it.
+
+A tool that writes only through these, and costs little, can be previewed: give it `streams=DRAFT`.
+"""
 
 from dataclasses import replace
 from datetime import datetime
@@ -20,11 +23,15 @@ async def propose(
         reason,
         conversation_id=ctx.conversation_id,
         apply_at=in_shop_time(ctx, apply_at),
+        store=not ctx.drafting,
     )
     return await shown(ctx, proposal)
 
 
 async def shown(ctx: MerchantContext, proposal: Proposal) -> ToolResult:
+    if ctx.drafting:
+        draft = await ctx.deps.proposals.review_draft(ctx.principal, proposal)
+        return ToolResult("", [replace(_card(ctx, draft), id="", is_draft=True)])
     review = await ctx.deps.proposals.review(ctx.principal, proposal.id)
     line = fence([proposal_line(ctx, review, 8)])
     text = f"Stored and shown. Nothing changes until an approver decides.\n{line}"
@@ -33,7 +40,11 @@ async def shown(ctx: MerchantContext, proposal: Proposal) -> ToolResult:
 
 def card_of(ctx: MerchantContext, review: ProposalReview) -> ProposalCard:
     again = Button("find_proposals", {"id": ctx.handles.issue(PROPOSAL, review.proposal.id), "show": True})
-    card = proposal_card(review, ctx.deps.proposals.kinds, ctx.locale, again)
+    return replace(_card(ctx, review), redraw=again)
+
+
+def _card(ctx: MerchantContext, review: ProposalReview) -> ProposalCard:
+    card = proposal_card(review, ctx.deps.proposals.kinds, ctx.locale)
     if len(card.rows) > 20 and review.proposal.source is not None:  # the inbox has them all
         return replace(card, rows=card.rows[:5], more_rows=len(card.rows) - 5)
     return card

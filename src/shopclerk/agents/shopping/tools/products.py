@@ -61,7 +61,7 @@ class ProductPick(Arguments):
     near_miss: bool = False
 
 
-@tool(Effect.PRESENTS, streams="picks")
+@tool(Effect.PRESENTS, streams="picks", blanks={"reason": ""})
 async def present_products(
     ctx: ShoppingContext, picks: Annotated[list[ProductPick], Field(min_length=1, max_length=10)]
 ) -> ToolResult:
@@ -169,7 +169,7 @@ def offer(ctx: ShoppingContext, hit: Hit) -> ProductOffer:
         title=product.title,
         brand=product.brand,
         category=product.category,
-        image=picture(product, lowest if len(hit.variants) < len(product.variants) else None),
+        image=picture_of(hit),
         url=product.url,
         price=lowest.priced,
         price_varies=len({variant.priced for variant in hit.variants if variant.can_buy}) > 1,
@@ -206,6 +206,12 @@ def reference(ctx: ShoppingContext, hit: Hit) -> dict[str, object]:
         value for name, value in first.options.items() if all(v.options.get(name) == value for v in rest)
     ]
     return {"id": ctx.handles.issue(PRODUCT, hit.product.id), "options": shared}
+
+
+def picture_of(hit: Hit) -> str:
+    """A variant's own picture, if only some variants are meant."""
+    is_narrowed = len(hit.variants) < len(hit.product.variants)
+    return picture(hit.product, cheapest_variant(hit.variants) if is_narrowed else None)
 
 
 def picture(product: Product | None, variant: Variant | None) -> str:

@@ -16,7 +16,8 @@ export function placeCard(node, { kind, data }, entry) {
   node.querySelectorAll(".picture img").forEach(watchPicture);
   if (kind === "comparison") clearCompareBoxes(log);
   if (kind === "product") addCompareBox(node, data.offer, log);
-  if (kind === "product") return entry.add(node, shelfFor(entry));
+  if (kind === "product") return shelve(entry, node);
+  if (kind === "pictures") return [...node.children].forEach((glimpse) => shelve(entry, glimpse, true));
   if (kind === "stock_alert") log.querySelector(".stock-alert")?.remove();
   if (kind === "request" || kind === "request_form") removeForms(log, ".request-form");
   if (kind === "order") removeForms(log, ".sign-in");
@@ -117,6 +118,16 @@ function replace(old, card, place = () => old.after(card)) {
   (same ?? card).focus({ preventScroll: true });
 }
 
+// A product takes the place of the row's first preview. Only another picture goes beside a picture.
+function shelve(entry, node, isPicture = false) {
+  const row = shelfFor(entry);
+  const preview = !isPicture && row.querySelector(".preview");
+  entry.add(node, row);
+  if (isPicture) node.classList.add("preview");
+  if (node.matches(".preview")) node.dataset.until = "product";
+  if (preview) preview.replaceWith(node);
+}
+
 // Products that follow each other share a row. Even the first is a tile, as more may be streaming.
 function shelfFor(entry) {
   const last = entry.reply.lastElementChild;
@@ -137,9 +148,12 @@ function shelfFor(entry) {
 function watchPicture(image) {
   const frame = image.parentElement;
   image.addEventListener("error", () => image.remove());
-  image.addEventListener("load", () => {
+  const show = () => {
     frame.classList.add("loaded");
     // The style sheet enlarges one corner of this, so that a picture of any shape fills its frame.
     frame.style.backgroundImage = `url("${CSS.escape(image.src)}")`;
-  });
+  };
+  // One that a preview has already fetched must not blink.
+  if (image.naturalWidth) show();
+  else image.addEventListener("load", show);
 }

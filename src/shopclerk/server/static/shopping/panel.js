@@ -2,7 +2,6 @@
 import { button, el, icon, iconButton } from "../dom.js";
 import { t } from "../words.js";
 
-const SHEETS = ["../base.css", "../chat.css", "cards.css", "panel.css", "../memory.css"];
 // The same query as in panel.css.
 export const fullScreen = matchMedia("(max-width: 520px), (max-height: 480px)");
 
@@ -20,7 +19,7 @@ export class Panel {
   // `on` has `open`, `close`, `newChat` and `press(tool, args)`.
   constructor(config, log, composer, on) {
     this.#input = composer.input;
-    this.#sheets = config.has_styles ? [...SHEETS, "../extensions.css"] : SHEETS;
+    this.#sheets = config.has_styles ? ["widget.css", "../extensions.css"] : ["widget.css"];
     this.#launcher = iconButton("chat", t("Chat with {name}", config), on.open, "primary launcher");
     this.#launcher.setAttribute("aria-haspopup", "dialog");
     const parts = [this.#header(config, on), log.element, this.#dock(on.press), composer.element];
