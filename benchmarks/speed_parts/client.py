@@ -18,7 +18,9 @@ from benchmarks.speed_parts.tasks import Task
 @dataclass
 class Answer:
     began: float
-    first_card: float = 0  # seconds after it began
+    pictures: float = 0  # seconds after it began; these are the look-ahead's, and count as no card
+    first_card: float = 0  # or its draft, which has all but the model's words and live buttons
+    first_live: float = 0
     end: float = 0
     rounds: int = 0
     cards: list[str] = field(default_factory=list)
@@ -67,8 +69,13 @@ class Chat:
 def _take(answer: Answer, event: bytes, data: dict) -> None:
     if event == b"delta":
         answer.text += data["text"]
-    elif event == b"card":
+    elif event == b"preview" and data["kind"] == "pictures":
+        answer.pictures = monotonic() - answer.began
+    elif event == b"preview":
         answer.first_card = answer.first_card or monotonic() - answer.began
+    elif event == b"card":
+        answer.first_live = answer.first_live or monotonic() - answer.began
+        answer.first_card = answer.first_card or answer.first_live
         answer.cards.append(data["html"])
     elif event == b"done" and data["mode"] == "model":
         answer.end, answer.rounds = monotonic() - answer.began, data["rounds"]

@@ -1,8 +1,9 @@
-"""How long `--help` takes, and `demo` to serve its first page on a later start."""
+"""How long short commands take, and `demo` to serve its first page on a later start."""
 
 import os
 import resource
 import subprocess
+from pathlib import Path
 from statistics import median
 from time import monotonic
 
@@ -11,13 +12,21 @@ import psutil
 
 from benchmarks.speed_parts.rig import SHOPCLERK, Rig, free_port, ready, require, stop, table, verdict
 
+_COMMANDS = (
+    *("model status", "staff list", "token --customer ann", "usage", "search tent", "metrics --json"),
+    *("proposals list", "memory list --customer ann", "prompts list", "--model basic chat --once tent"),
+)
+
 
 async def run(rig: Rig) -> None:
     repeats = 3 if rig.quick else 5
-    _help()
     await _demo(rig, dict(os.environ))
     runs = {
-        "`shopclerk --help`": (0.3, [_help() for _ in range(repeats)]),
+        "`shopclerk --help`": (0.3, [_command("--help") for _ in range(repeats)]),
+        **{
+            f"`{command}`": (0.7, [_command("--shop", rig.sample, *command.split()) for _ in range(repeats)])
+            for command in _COMMANDS
+        },
         "`demo`, no key": (2, [await _demo(rig, dict(os.environ)) for _ in range(repeats)]),
         "`demo`, with a key": (2, [await _demo(rig, rig.variables) for _ in range(repeats)]),
     }
@@ -28,10 +37,9 @@ async def run(rig: Rig) -> None:
     table("Starting", ["", "CPU", "Elapsed", "Target"], rows)
 
 
-def _help() -> tuple[float, float]:
+def _command(*arguments: str | Path) -> tuple[float, float]:
     began, before = monotonic(), resource.getrusage(resource.RUSAGE_CHILDREN)
-    printed = subprocess.check_output([*SHOPCLERK, "--help"], text=True)
-    require("demo" in printed, "--help did not list the commands")
+    require(subprocess.check_output([*SHOPCLERK, *arguments]), f"{arguments} printed nothing")
     return monotonic() - began, sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2]) - sum(before[:2])
 
 

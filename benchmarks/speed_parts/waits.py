@@ -28,21 +28,40 @@ async def times(rig: Rig) -> None:
         async with rig.servers(LEARNING, USUAL) as servers:
             ours, usual = [await _answers(rig, server, script) for server in servers]
         require(all(answer.rounds == 3 for answer in usual), "the usual loop did not take three rounds")
-        pairs = list(zip(ours, usual, strict=True))
-        rows = [
-            [task.text, a.rounds, *_compared(a.first_card, b.first_card), *_compared(a.end, b.end)]
-            for task, (a, b) in zip(TASKS, pairs, strict=True)
+        _print_times(tokens, list(zip(ours, usual, strict=True)))
+
+
+def _print_times(tokens: int, pairs: list[tuple[Answer, Answer]]) -> None:
+    rows = [
+        [
+            task.text,
+            a.rounds,
+            f"{a.pictures * 1000:.0f}" if a.pictures else "",
+            *_compared(a.first_card, b.first_card),
+            f"{a.first_live / b.first_live:.2f}",
+            *_compared(a.end, b.end),
         ]
-        cards, ends = [a.first_card / b.first_card for a, b in pairs], [a.end / b.end for a, b in pairs]
-        rows.append(["Median", "", "", f"{median(cards):.2f}", "", f"{median(ends):.2f}"])
-        halved = sum(ratio <= 0.5 for ratio in cards)
-        table(
-            f"Waiting, with a simulated model and answers of {tokens} tokens",
-            ["Task", "Rounds", "First card, s (usual)", "Ratio", "End, s (usual)", "Ratio"],
-            rows,
-            f"Target: the first card in half the time. At the median: {verdict(median(cards) <= 0.5)}. "
-            f"It holds for {halved} of {len(cards)} tasks.",
-        )
+        for task, (a, b) in zip(TASKS, pairs, strict=True)
+    ]
+    cards, live, ends = (
+        [getattr(a, moment) / getattr(b, moment) for a, b in pairs]
+        for moment in ("first_card", "first_live", "end")
+    )
+    rows.append(
+        ["Median", "", "", "", f"{median(cards):.3f}", f"{median(live):.2f}", "", f"{median(ends):.2f}"]
+    )
+    pictures = [a.pictures for a, _ in pairs if a.pictures]
+    require(pictures, "no task had pictures from the look-ahead")
+    heads = ["Task", "Rounds", "Pictures, ms", "First card or draft, s (usual)", "Ratio", "With live buttons"]
+    table(
+        f"Waiting, with a simulated model and answers of {tokens} tokens",
+        [*heads, "End, s (usual)", "Ratio"],
+        rows,
+        f"Targets for the first card or draft: a median of 0.5 or less, {verdict(median(cards) <= 0.5)}; "
+        f"none above 1, {verdict(max(cards) <= 1)} ({max(cards):.3f}). "
+        f"It comes in half the time for {sum(ratio <= 0.5 for ratio in cards)} of {len(cards)} tasks. "
+        f"Target for the pictures' event: under 150 ms, {verdict(max(pictures) < 0.15)}.",
+    )
 
 
 def _compared(ours: float, usual: float) -> list[str]:
