@@ -138,6 +138,18 @@ async def test_a_promotion_that_passes_shopifys_limit_half_way_leaves_nothing_be
     assert (proposal.status, len(store.discounts)) == ("failed", 24) and "Only 25" in proposal.remark
 
 
+async def test_a_promotion_on_more_prices_than_shopify_has_discounts_is_made_as_a_percentage(store, owner):
+    items = await priced(owner, store, *(f"{10 + n}.99" for n in range(26)))
+    today = datetime.now(UTC).date()
+    listed = [await owner.listed(item) for item in items]
+    id = await owner.propose(owner.shop.changes.prices.promotion(listed, Decimal(15), "Sale", today, today))
+    made = await owner.approve(id)
+    assert (made.status, made.remark, len(store.discounts)) == ("applied", "", 1)
+    charged = store.unit_prices([{"variant": item.variant_id, "quantity": 1} for item in items])
+    assert [await owner.quoted(item) for item in items] == charged and charged[0] == Decimal("9.35")
+    assert (await owner.undo(id)).status == "applied" and not store.discounts
+
+
 async def test_a_promotion_with_too_many_amounts_is_declined_before_any_is_made(store, owner):
     items = await priced(owner, store, *(f"{10 + n}.00" for n in range(26)))
     listed = [await owner.listed(item) for item in items]

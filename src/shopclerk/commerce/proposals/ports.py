@@ -24,6 +24,7 @@ class Edit:
     before: Any
     after: Any
     list_price: str | None = None  # the variant's, before any sale
+    percent_off: str | None = None  # that a promotion's price was worked out with
 
 
 @dataclass(frozen=True, kw_only=True)

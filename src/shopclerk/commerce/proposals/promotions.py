@@ -58,7 +58,9 @@ def read_promotions(
         listing = listings.get(connection, [offers[0].product_id]).get(offers[0].product_id)
         only = _only(listing, offers) if listing and products == 1 and variants == len(offers) else ()
         title = listing.product.title if listing else offers[0].product_id
-        summaries.append(PromotionSummary(offers[0], least, most, products, variants, title, only))
+        summaries.append(
+            PromotionSummary(offers[0], round(least, 2), round(most, 2), products, variants, title, only)
+        )
     return summaries
 
 

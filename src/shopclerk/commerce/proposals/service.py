@@ -1,5 +1,6 @@
 """Proposals as the rest of the shop uses them: who may see, ask and decide."""
 
+import asyncio
 import json
 import logging
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
@@ -86,6 +87,7 @@ class Proposals:
         self._database = database
         self._settings = settings
         self._tell_staff = tell_staff
+        self._sending: set[asyncio.Task[None]] = set()
         self.kinds = KindRegistry({kind.name: kind for kind in kinds})
 
     async def propose(
@@ -155,10 +157,12 @@ class Proposals:
         lines: Collection[int] | None = None,
         at: datetime | None = None,
         below_floor: bool = False,
+        patience: float | None = None,
     ) -> Proposal:
         """Applies the stored payload, now or `at` a time. A customer's confirmation is this too.
 
         An undo that would cut a price below its floor raises `BelowFloor`, unless `below_floor` accepts that.
+        A platform may take minutes over a long proposal. After `patience` seconds that goes on by itself.
         """
 
         def theirs(connection: Connection) -> Proposal:
@@ -183,7 +187,13 @@ class Proposals:
                 ahead = await self._look(precheck)
         proposal = await self._step(approve)
         if proposal.status == "applying":
-            await self._send(proposal, wait=_SENDING_SECONDS)
+            sending = self._send(proposal, wait=_SENDING_SECONDS)
+            if patience is None or len(proposal.numbers) <= LONG:
+                await sending
+            else:  # if the process stops meanwhile, `reconcile` takes it up
+                self._sending.add(task := asyncio.create_task(sending))
+                task.add_done_callback(self._sending.discard)
+                await asyncio.wait([task], timeout=patience)
             [proposal] = await self._database.read(read_proposals, proposals.c.id == id)
         if proposal.status == "stale":
             raise StaleProposal("{item} has changed since this was drafted.", item=proposal.lines[0].name)
@@ -206,7 +216,9 @@ class Proposals:
                 raise
         return await self.call_off(by, id, reason)
 
-    async def call_off(self, by: Principal, id: str, reason: str = "") -> Proposal:
+    async def call_off(
+        self, by: Principal, id: str, reason: str = "", *, patience: float | None = None
+    ) -> Proposal:
         """Proposes and approves the undo of a promotion that runs, or will.
 
         Returns the promotion or, if the storefront doesn't have the undo yet, the undo.
@@ -215,7 +227,7 @@ class Proposals:
         proposal = await self._database.read(_one, by, id)
         if self.kinds[proposal.kind].phase_of(proposal) not in ("upcoming", "running"):
             raise Refusal("Only a promotion that is running or still to come can be called off.")
-        undo = await self.approve(by, (await self.undo(by, id, reason)).id)
+        undo = await self.approve(by, (await self.undo(by, id, reason)).id, patience=patience)
         return (
             await self._database.read(_one, by, id) if undo.status == "applied" and not undo.remark else undo
         )

@@ -32,7 +32,7 @@ from shopclerk.connectors.mirror.calls import with_deadline
 from shopclerk.connectors.mirror.mirror import Mirror
 from shopclerk.core.errors import Declined
 from shopclerk.core.languages.translation import translate
-from shopclerk.core.money import Money
+from shopclerk.core.money import Money, smallest_unit
 from shopclerk.core.settings import Settings
 
 _READ_SECONDS = 20
@@ -78,6 +78,7 @@ class PlatformChanges:
                 before=before,
                 after=after,
                 list_price=line.facts.get("price"),
+                percent_off=line.after if line.field == "promotion" else None,
             )
 
         return [asdict(edit(*numbered)) for numbered in zip(proposal.numbers, proposal.lines, strict=True)]
@@ -141,7 +142,10 @@ class PlatformChanges:
 
         def value(edit: Edit) -> Any:
             if edit.field == "promotion" and (edit.after is None or edit.variant_id in on_sale):
-                return amount_text(on_sale.get(edit.variant_id))
+                price = on_sale.get(edit.variant_id)
+                # A platform that takes the percentage itself may round up where we round down.
+                above = price.amount - Decimal(edit.after) if price and edit.after else None
+                return edit.after if above == smallest_unit(self.settings.currency) else amount_text(price)
             if not (listing := listings.get(edit.product_id)):
                 return _GONE
             if not edit.variant_id:

@@ -10,7 +10,7 @@ from shopclerk.catalog.types import changed_specs
 from shopclerk.connectors import Declined, Edit, Unavailable, Write
 from shopclerk.connectors.shopify import products, queries
 from shopclerk.connectors.shopify.api import Json, ShopifyApi, gid, mutation_result, numeric_id
-from shopclerk.connectors.shopify.discounts import Discounts
+from shopclerk.connectors.shopify.discounts import Discounts, needs_percentages
 from shopclerk.core.sheets import text_to_html
 
 _FIELDS = {"title": "title", "brand": "vendor", "category": "productType", "tags": "tags"}
@@ -31,7 +31,9 @@ class ShopifyBackOffice:
         if write.promotion and write.edits[0].after is None:
             await self.discounts.end(write.promotion)
         elif write.promotion:
-            await self.discounts.start(write.promotion, write.edits)
+            if by_percent := "by_percent" in write.notes or needs_percentages(write.promotion, write.edits):
+                await write.note("by_percent", True)  # a later attempt has fewer edits, and must do likewise
+            await self.discounts.start(write.promotion, write.edits, by_percent=by_percent)
         else:
             for edit in write.edits:
                 try:

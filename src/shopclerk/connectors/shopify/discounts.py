@@ -1,6 +1,7 @@
 """Promotions as automatic discounts of a fixed amount off each unit.
 
 Shopify rounds a percentage in its own way, so its total could differ from a card's. An amount can't.
+But a store holds few discounts, so a promotion with more amounts than that is made as a percentage.
 """
 
 import asyncio
@@ -9,7 +10,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime
-from decimal import Decimal
+from decimal import ROUND_CEILING, Decimal
 from hashlib import sha256
 
 from shopclerk.connectors import Declined, Edit, Listing, Money, PromotionTerms, Sale, Unavailable
@@ -34,12 +35,15 @@ class Discount:
     handles: Mapping[str, str]  # of each variant's product, by the variant's id
     starts_at: datetime
     ends_at: datetime | None
+    share: Decimal = Decimal(0)  # of the price, in place of `off`
 
     @property
     def is_running(self) -> bool:
         return self.starts_at <= now() and not (self.ends_at and self.ends_at <= now())
 
     def price(self, listed: Money) -> Money:
+        if self.share:  # Shopify doesn't say how it rounds, so this is the most that it could charge
+            return (listed * (1 - self.share)).rounded(ROUND_CEILING)
         return Money(max(listed.amount - self.off, Decimal(0)), listed.currency)
 
 
@@ -59,12 +63,12 @@ class Discounts:
     async def recent(self) -> list[Discount]:
         return self._held if time.monotonic() < self._fresh_until else await self.read()
 
-    async def start(self, terms: PromotionTerms, edits: Sequence[Edit]) -> None:
+    async def start(self, terms: PromotionTerms, edits: Sequence[Edit], *, by_percent: bool = False) -> None:
         """If Shopify declines a part, what this attempt has made is deleted."""
-        wanted = _inputs(terms, edits)
+        wanted = _inputs(terms, edits, by_percent)
         if len(wanted) > _MOST_DISCOUNTS:
             raise Declined(
-                f"This takes {len(wanted)} automatic discounts, one for each amount off, and Shopify allows "
+                f"This takes {len(wanted)} automatic discounts, and Shopify allows "
                 f"{_MOST_DISCOUNTS}. Propose it for fewer products."
             )
         made, earlier = [], set()
@@ -148,7 +152,7 @@ def _discount(row: Json) -> Discount | None:
         and not discount["minimumRequirement"]
         and discount["combinesWith"]["productDiscounts"]
         and gets["appliesOnOneTimePurchase"]
-        and gets["value"].get("appliesOnEachItem")
+        and (gets["value"].get("appliesOnEachItem") or gets["value"].get("percentage"))
         and gets["items"]
     )
     variants = gets["items"]["productVariants"]["nodes"] if is_certain else ()
@@ -156,17 +160,29 @@ def _discount(row: Json) -> Discount | None:
         id=row["id"],
         promotion=tag.removeprefix(_TAG),
         title=discount["title"],
-        off=Decimal(gets["value"]["amount"]["amount"] if is_certain else 0),
+        off=Decimal(gets["value"]["amount"]["amount"] if is_certain and "amount" in gets["value"] else 0),
+        share=round(Decimal(str(gets["value"].get("percentage", 0))), 4),
         handles={numeric_id(variant["id"]): variant["product"]["handle"] for variant in variants},
         starts_at=datetime.fromisoformat(discount["startsAt"]),
         ends_at=parse_time(discount["endsAt"]),
     )
 
 
-def _inputs(terms: PromotionTerms, edits: Sequence[Edit]) -> list[Json]:
-    by_amount: defaultdict[Decimal, list[Edit]] = defaultdict(list)
+def needs_percentages(terms: PromotionTerms, edits: Sequence[Edit]) -> bool:
+    return all(edit.percent_off for edit in edits) and len(_inputs(terms, edits, False)) > _MOST_DISCOUNTS
+
+
+def _inputs(terms: PromotionTerms, edits: Sequence[Edit], by_percent: bool) -> list[Json]:
+    alike: defaultdict[Decimal, list[Edit]] = defaultdict(list)
     for edit in edits:
-        by_amount[Decimal(edit.list_price or 0) - Decimal(edit.after)].append(edit)
+        amount = Decimal(edit.list_price or 0) - Decimal(edit.after)
+        alike[Decimal(edit.percent_off or 0) if by_percent else amount].append(edit)
+
+    def value(off: Decimal) -> Json:
+        if by_percent:
+            return {"percentage": float(off / 100)}
+        return {"discountAmount": {"amount": f"{off:f}", "appliesOnEachItem": True}}
+
     return [
         {
             "title": f"{terms.name} ({terms.id}-{some[0].number})",
@@ -177,12 +193,12 @@ def _inputs(terms: PromotionTerms, edits: Sequence[Edit]) -> list[Json]:
             # Without the first, a cart with two of the promotion's amounts would get only one.
             "combinesWith": {"productDiscounts": True, "shippingDiscounts": True, "orderDiscounts": False},
             "customerGets": {
-                "value": {"discountAmount": {"amount": f"{off:f}", "appliesOnEachItem": True}},
+                "value": value(off),
                 "items": {
                     "products": {"productVariantsToAdd": [gid("ProductVariant", e.variant_id) for e in some]}
                 },
             },
         }
-        for off, group in by_amount.items()
+        for off, group in alike.items()
         for some in batches(group, _MOST_VARIANTS)
     ]

@@ -109,7 +109,10 @@ DISCOUNTS = f"""query($first: Int!, $after: String) {{
             combinesWith {{ productDiscounts }}
             customerGets {{
                 appliesOnOneTimePurchase
-                value {{ ... on DiscountAmount {{ amount {{ amount }} appliesOnEachItem }} }}
+                value {{
+                    ... on DiscountAmount {{ amount {{ amount }} appliesOnEachItem }}
+                    ... on DiscountPercentage {{ percentage }}
+                }}
                 items {{ ... on DiscountProducts {{
                     productVariants(first: 100) {{ nodes {{ id product {{ handle }} }} }}
                 }} }}

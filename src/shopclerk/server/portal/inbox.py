@@ -26,6 +26,7 @@ from shopclerk.server.portal.context import Approver, Editor, PageNumber, Portal
 InboxView = Literal["pending", "scheduled", "to_upload", "applying", "decided"]
 
 _PAGE_SIZE = 25
+_PATIENCE = 10  # seconds: well within what a proxy allows a request
 _DECIDED = [status for status in get_args(ProposalStatus) if status not in OPEN_STATUSES]
 _OUTCOMES = {
     "applied": N_("Done. The change has been applied."),
@@ -125,7 +126,9 @@ async def approve(ctx: Approver, id: str) -> Response:
         at, accepted = form.moment("at", shop.settings.zone), False
         if shown := form.raw("below_floor"):  # the tick is for the prices that its page showed, and no others
             accepted = shown == str((await shop.proposals.review(ctx.principal, id)).below_floor)
-        return await shop.proposals.approve(ctx.principal, id, lines=lines, at=at, below_floor=accepted)
+        return await shop.proposals.approve(
+            ctx.principal, id, lines=lines, at=at, below_floor=accepted, patience=_PATIENCE
+        )
 
     return await _decide(ctx, id, step)
 
@@ -139,7 +142,9 @@ async def reject(ctx: Editor, id: str) -> Response:
 @routes.post("/{id}/call-off")
 async def call_off(ctx: Approver, id: str) -> Response:
     reason = ctx.form.text("reason")
-    return await _decide(ctx, id, lambda: ctx.shop.proposals.call_off(ctx.principal, id, reason))
+    return await _decide(
+        ctx, id, lambda: ctx.shop.proposals.call_off(ctx.principal, id, reason, patience=_PATIENCE)
+    )
 
 
 @routes.post("/{id}/undo")

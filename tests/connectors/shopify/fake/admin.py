@@ -146,6 +146,8 @@ class Queries:
                 "productVariants": connection(variants, self.show_variant),
             },
         }
+        if row.get("share"):
+            gets["value"] = {"__typename": "DiscountPercentage", "percentage": float(row["share"])}
         fixed = {
             "__typename": "DiscountAutomaticBasic",
             "context": {"__typename": "DiscountBuyerSelectionAll"},

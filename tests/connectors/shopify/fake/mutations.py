@@ -88,7 +88,9 @@ class Admin(Queries):
 
     def discountAutomaticBasicCreate(self, info, automaticBasicDiscount):
         row, held = automaticBasicDiscount, self.store.discounts
-        amount = row["customerGets"]["value"]["discountAmount"]
+        value = row["customerGets"]["value"]
+        amount = value.get("discountAmount", {"amount": 0, "appliesOnEachItem": True})
+        assert 0 <= value.get("percentage", 0) <= 1
         variants = [
             number(i, "ProductVariant")
             for i in row["customerGets"]["items"]["products"]["productVariantsToAdd"]
@@ -101,6 +103,7 @@ class Admin(Queries):
         id = gid("DiscountAutomaticNode", self.store.new_id())
         terms = {
             "off": Decimal(amount["amount"]),
+            "share": Decimal(str(value.get("percentage", 0))),
             "variants": variants,
             "hidden": self.store.unlisted_discounts,
         }

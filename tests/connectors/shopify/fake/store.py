@@ -105,8 +105,12 @@ class Store:
         ]
 
         def price(line, discounts):
-            off = max((one["off"] for one in discounts if line["variant"] in one["variants"]), default=0)
-            return Decimal(self.variants[line["variant"]]["price"]) - off
+            listed = Decimal(self.variants[line["variant"]]["price"])
+            own = [one for one in discounts if line["variant"] in one["variants"]]
+            offs = (
+                one["off"] or (listed * one["share"]).quantize(Decimal("0.01"), "ROUND_DOWN") for one in own
+            )
+            return listed - max(offs, default=0)
 
         best = min(choices, key=lambda some: sum(price(line, some) * line["quantity"] for line in cart))
         return [price(line, best) for line in cart]
