@@ -56,7 +56,8 @@ def cell_text(cell: str, kind: ColumnKind, currency: str, locale: str) -> str:
     if kind == "money" and (not number or abs(number) >= smallest_unit(currency)):
         return Money(number, currency).rounded().format(locale)
     places = 1 if kind == "percent" else 2
-    if number and abs(number) < 1:  # a share, or a price of a tenth of a penny, keeps three digits
+    if number and abs(number) < (Decimal("0.05") if kind == "percent" else 1):
+        # A share, or a price of a tenth of a penny, must not round to nothing.
         places = max(places, places - number.adjusted())
     written = max(-int(number.as_tuple().exponent), 0)
     shown = number.quantize(Decimal(1).scaleb(-min(places, written)), ROUND_HALF_UP)

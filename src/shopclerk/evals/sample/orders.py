@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, replace
 from datetime import date, datetime
 from decimal import Decimal
 from functools import cache
+from zlib import crc32
 
 from shopclerk.catalog.types import Product, Variant
 from shopclerk.commerce.orders import Order, OrderLine, Shipment
@@ -16,6 +17,11 @@ from shopclerk.core.settings import Settings
 from shopclerk.evals.sample.products import CURRENCIES, SAMPLE_DATA, localized, read_sample_data
 
 SAMPLE_CODE = "WELCOME10"
+
+_PLACES = {
+    "en": ("US", ("CO", "CO", "CA", "CA", "WA", "OR", "UT", "VT", "NY")),
+    "ko": ("KR", ("Seoul", "Seoul", "Gyeonggi", "Gyeonggi", "Busan", "Gangwon", "Jeju")),
+}
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -89,6 +95,7 @@ def make_sample_order(
     nothing = Money.of(0, CURRENCIES[locale])
     items = sum((purchase.total for purchase in purchases), nothing)
     shipping = shipping or sample_shipping(locale).charge(items, ((p.product, p.quantity) for p in purchases))
+    (country, regions), luck = _PLACES[locale], crc32(buyer.email.encode())  # the same on all their orders
     discount = amount_off or (items * share_off).rounded()
     return Order(
         id=id or str(number),
@@ -104,7 +111,10 @@ def make_sample_order(
         customer_id=buyer.id,
         email=buyer.email,
         address=buyer.address,
+        country=country,
+        region=regions[luck % len(regions)],
         customer_name=buyer.name,
+        accepts_marketing=(True, True, False, None, True)[luck // 100 % 5],
     )
 
 

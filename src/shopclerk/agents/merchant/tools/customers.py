@@ -13,7 +13,7 @@ from shopclerk.agents.merchant.tools.files import MOST_SAVED, files_of, row_line
 from shopclerk.agents.merchant.tools.sales import Start, period_of
 from shopclerk.agents.sandbox.sheets import Sheet
 from shopclerk.commerce.orders import country_name
-from shopclerk.commerce.sales import PeriodName
+from shopclerk.commerce.sales import PeriodName, Window
 from shopclerk.commerce.segments import SEES_NAMES, SegmentName, SegmentQuery
 from shopclerk.core.errors import Refusal
 from shopclerk.core.money import Money
@@ -70,7 +70,8 @@ async def customer_segment(
     )
     if not ctx.principal.has_role(SEES_NAMES):
         text += "\nThis member of staff may not see names: that takes the editor role."
-    return await _answer(ctx, text, found.title(ctx.locale), "segment", Sheet(_CUSTOMER_COLUMNS, rows), show)
+    title = found.title(ctx.locale) + ("" if when == "all" else _dates(found.window))
+    return await _answer(ctx, text, title, "segment", Sheet(_CUSTOMER_COLUMNS, rows), show)
 
 
 @tool(Effect.PRESENTS, seconds=_SECONDS)
@@ -115,9 +116,13 @@ async def sales_by_place(
         "customers",
     ]
     title = ctx.translate("Sales by country") if by == "country" else ctx.translate("Sales by region")
-    title += f", {records.dates_text(window.known)}" if window.known else ""
+    title += _dates(window)
     text += f"\nNet sales everywhere: {_shown(ctx, total)}."
     return await _answer(ctx, text, title, "places", Sheet(columns, rows), show)
+
+
+def _dates(window: Window) -> str:
+    return f", {window.known.first} – {window.known.last}" if window.known else ""
 
 
 def _amount(ctx: MerchantContext, amount: Decimal) -> str:
