@@ -20,7 +20,6 @@ from shopclerk.core.tracing import tool_span
 from shopclerk.engine.agent import Agent
 from shopclerk.engine.context import Context, Deps
 from shopclerk.engine.fence import inert, is_evidence
-from shopclerk.engine.skills import signature
 from shopclerk.engine.tools import DRAFT, ClosingArguments, Effect, Tool, ToolResult
 
 log = logging.getLogger(__name__)
@@ -124,7 +123,8 @@ class Executor(Generic[Deps]):
             return dict(values), ClosingArguments.model_validate(closing)
         except ValidationError as error:
             # The model may be calling a skill's tool without having read the skill.
-            hint = f"Its signature:\n{signature(tool)}" if tool.spec.name in self.agent.skills.tools else ""
+            skills = self.agent.skills
+            hint = f"Its signature:\n{skills.signature(tool)}" if tool.spec.name in skills.tools else ""
             raise Refusal(
                 "That request can't be used. {cause}", cause=explain_validation(error.errors()), hint=hint
             ) from None

@@ -32,6 +32,7 @@ USE_TOOL = "use_tool"
 _CLOSING = schema_of(ClosingArguments)["properties"]
 _LEAST_SCORE = 0.5  # one word that no other skill uses. A skill too many costs far less than a round
 _MOST_RETRIEVED = 2
+_LONG_TYPE = 60  # characters
 
 
 @dataclass(frozen=True)
@@ -48,9 +49,27 @@ class Skills:
         return {one.spec.name: one for one in self.all_tools if one.spec.name in named}
 
     def text(self, skill: str) -> str:
-        signatures = [signature(one) for one in self._tools_of(skill)]
+        signatures = [self.signature(one) for one in self._tools_of(skill)]
         heading = [f"\n## Tools, to call through {USE_TOOL}"] if signatures else []
         return "\n".join([self.prompt.skills[skill], *heading, *signatures])
+
+    def signature(self, one: Tool) -> str:
+        """What the tool's schema says, in far fewer characters."""
+        schema = one.spec.schema
+        own = {name: field for name, field in schema["properties"].items() if name not in _CLOSING}
+        fields = _fields(
+            schema | {"properties": {name: self._shortened(name, field) for name, field in own.items()}}
+        )
+        return f"- {one.spec.name}({fields}): {one.spec.description}" + " Takes done." * (
+            "done" in schema["properties"]
+        )
+
+    def _shortened(self, name: str, field: Mapping[str, Any]) -> Mapping[str, Any]:
+        """A long type that every request already spells out is only referred to."""
+        for one in self.all_tools if len(_type(field)) > _LONG_TYPE else ():
+            if one.spec.name not in self.tools and one.spec.schema["properties"].get(name) == field:
+                return {"type": f"as in {one.spec.name}"}
+        return field
 
     def loader(self) -> Tool:
         @tool(Effect.READS)
@@ -132,23 +151,16 @@ class Skills:
         return [self.tools[name] for name in self.prompt.skill_tools.get(skill, ()) if name in self.tools]
 
 
-def signature(one: Tool) -> str:
-    """What the tool's schema says, in about half the characters."""
-    ending = " Takes message and done." if "done" in one.spec.schema["properties"] else ""
-    return f"- {one.spec.name}({_fields(one.spec.schema, without=_CLOSING)}): {one.spec.description}{ending}"
-
-
 def _brief(one: Tool) -> str:
     return f"{one.spec.name}({', '.join(one.spec.schema.get('required', ()))})"
 
 
-def _fields(schema: Mapping[str, Any], without: Mapping[str, Any] | None = None) -> str:
+def _fields(schema: Mapping[str, Any]) -> str:
     fields = []
     for name, field in schema["properties"].items():
-        if name not in (without or ()):
-            optional = "" if name in schema.get("required", ()) else "?"
-            note = f" /* {field['description']} */" if "description" in field else ""
-            fields.append(f"{name}{optional}: {_type(field)}{note}")
+        optional = "" if name in schema.get("required", ()) else "?"
+        note = f" /* {field['description']} */" if "description" in field else ""
+        fields.append(f"{name}{optional}: {_type(field)}{note}")
     return ", ".join(fields)
 
 

@@ -72,7 +72,16 @@ def staff_cards():
         WaitingCard(total=0, rows=()),
         FilesCard(title="Attached", entry=1, files=(file,), notes=("Row 3 is blank",), more_notes=2),
         TableCard(
-            **shown, columns=("Item", "Cost"), numeric=(False, True), rows=(("Tent", "80"),), printable=True
+            **shown,
+            columns=("Item", "Cost"),
+            numeric=(False, True),
+            kinds=(
+                "text",
+                "number",
+            ),
+            currency="USD",
+            rows=(("Tent", "80"),),
+            printable=True,
         ),
         FileChartCard(**shown, label="Item", value="Cost", points=points, over_time=False),
         ReportCard(id="r1", subject="March", files=("costs.csv",), recipients=("robin@shop.example",)),
