@@ -302,7 +302,7 @@ class Shop:
         from shopclerk.commerce.proposals import ChangeDrafts
 
         sales_keep = self.connector.sales_keep if self.connector.source else "percent"
-        return ChangeDrafts(self.settings, self.listings, self.sales, sales_keep)
+        return ChangeDrafts(self.settings, self.listings, self.sales, sales_keep, self.connector.codes)
 
     @_Part
     def purchasing(self) -> Purchasing:
@@ -352,6 +352,7 @@ class Shop:
         from shopclerk.commerce.activity import ActivityHook
         from shopclerk.commerce.carts import CartsHook
         from shopclerk.commerce.demand import DemandHook
+        from shopclerk.commerce.discounts import CodeUsesHook
         from shopclerk.commerce.holdout import HoldoutHook
         from shopclerk.commerce.orders import OrdersHook
         from shopclerk.commerce.requests import RequestsHook
@@ -370,6 +371,7 @@ class Shop:
             WorkspaceHook(),
             DemandHook(),
             StockAlertsHook(),
+            CodeUsesHook(),
             ActivityHook(),
             PhotosHook(),
             FeedbackHook(),  # after the requests, as it looks for those that are gone

@@ -65,6 +65,15 @@ class Review:
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
+class Translation:
+    title: str = ""
+    description: str = ""
+
+
+_UNTRANSLATED = Translation()
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
 class Product:
     id: str  # the source's own id; for Shopify, the URL handle
     title: str
@@ -80,6 +89,14 @@ class Product:
     rating_count: int = 0
     reviews: tuple[Review, ...] = ()
     listed_on: date | None = None  # when it first went on sale, if the source says
+    # The shop's approved words in other languages, by language code. No source gives these.
+    translations: Mapping[str, Translation] = field(default_factory=dict)
+
+    def title_in(self, language: str) -> str:
+        return self.translations.get(language, _UNTRANSLATED).title or self.title
+
+    def description_in(self, language: str) -> str:
+        return self.translations.get(language, _UNTRANSLATED).description or self.description
 
     @property
     def availability(self) -> Availability:

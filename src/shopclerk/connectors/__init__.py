@@ -7,7 +7,17 @@ from shopclerk.catalog.types import Listing, Offer, Offers, Product, Variant
 from shopclerk.commerce.carts import CartLine, Carts, LineEdit, ShippingRate, StorefrontCart
 from shopclerk.commerce.discounts import CartDiscount, CodeTerms
 from shopclerk.commerce.orders import Order, OrderLine, Orders, Shipment
-from shopclerk.commerce.proposals import BackOffice, DiscountCodes, Edit, PromotionTerms, Write
+from shopclerk.commerce.proposals import (
+    NO_PLACE,
+    BackOffice,
+    DiscountCodes,
+    Edit,
+    NewProduct,
+    NewProducts,
+    NewVariant,
+    PromotionTerms,
+    Write,
+)
 from shopclerk.connectors.connector import (
     AddOn,
     Batch,
@@ -25,6 +35,7 @@ from shopclerk.core.errors import Declined, Unavailable
 from shopclerk.core.money import Money
 
 __all__ = [
+    "NO_PLACE",
     "AddOn",
     "BackOffice",
     "Batch",
@@ -41,6 +52,9 @@ __all__ = [
     "LineEdit",
     "Listing",
     "Money",
+    "NewProduct",
+    "NewProducts",
+    "NewVariant",
     "Offer",
     "Offers",
     "Order",

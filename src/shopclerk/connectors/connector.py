@@ -9,7 +9,7 @@ from shopclerk.catalog.store import SalesKeep
 from shopclerk.catalog.types import Listing, Offers
 from shopclerk.commerce.carts import Carts
 from shopclerk.commerce.orders import Order, Orders
-from shopclerk.commerce.proposals import BackOffice, DiscountCodes
+from shopclerk.commerce.proposals import BackOffice, DiscountCodes, NewProducts
 from shopclerk.connectors.addresses import AddressCheck
 from shopclerk.connectors.record_types import require_text, require_types
 from shopclerk.core.errors import BadInput
@@ -83,13 +83,14 @@ class Connector:
     orders: Orders | None = None
     back_office: BackOffice | None = None
     codes: DiscountCodes | None = None
+    new_products: NewProducts | None = None
     sign_in: SignIn | None = None
     webhook: Webhook | None = None
     sales_keep: SalesKeep = "price"  # of those that `source` reports
     close: Callable[[], None] = lambda: None
 
     def __post_init__(self) -> None:
-        if self.back_office and not self.source:
+        if (self.back_office or self.new_products) and not self.source:
             raise BadInput("A connector with a back office needs a source too, to read its writes back.")
 
 

@@ -6,7 +6,7 @@ from shopclerk.catalog.catalog import Catalog
 from shopclerk.catalog.types import Offers
 from shopclerk.commerce.carts import CartCodes, CartService, ShippingRates, StorefrontCarts
 from shopclerk.commerce.orders import OrderService
-from shopclerk.commerce.proposals import DISCOUNT_CODE, Kind
+from shopclerk.commerce.proposals import DISCOUNT_CODE, NEW_PRODUCT, Kind
 from shopclerk.commerce.requests import REQUEST_KINDS
 from shopclerk.connectors.connector import Connector
 from shopclerk.connectors.mirror import (
@@ -16,6 +16,7 @@ from shopclerk.connectors.mirror import (
     PlatformCalls,
     PlatformChanges,
     PlatformCodes,
+    PlatformProducts,
     Sync,
 )
 from shopclerk.core.db import Database
@@ -40,6 +41,9 @@ class Platform:
         self.sync = Sync(mirror, settings.platform, after_sync, connector.orders) if mirror else None
         self._changes = PlatformChanges(settings, mirror, connector.back_office) if mirror else None
         self._codes = connector.codes and PlatformCodes(connector.codes, settings.zone)
+        self._products = (
+            mirror and connector.new_products and PlatformProducts(connector.new_products, mirror)
+        )
 
         offers: Offers | None = connector.offers and guard(connector.offers)
         if offers and mirror:
@@ -62,6 +66,8 @@ class Platform:
                 return self.orders.cancelling(kind)
             if kind.name == DISCOUNT_CODE and self._codes:
                 return self._codes.adapt(kind)
+            if kind.name == NEW_PRODUCT and self._products:
+                return self._products.adapt(kind)
             return self._changes.adapt(kind) if self._changes else kind
 
         return [*map(adapt, kinds)]

@@ -125,6 +125,19 @@ ARGUMENTS = {
         reason=words,
     ),
     "propose_code_end": shaped(code=st.just("LIVE") | words, reason=words),
+    "propose_stock_count": shaped(
+        items=some(
+            shaped(id=items, counted=st.sampled_from([0, 3, 900, -1])) | shaped(id=items, remove=st.just(99))
+        ),
+        reason=words,
+    ),
+    "propose_costs": shaped(items=some(shaped(id=items, cost=amounts)), reason=words),
+    "propose_translation": shaped(
+        language=st.just("es"), items=some(shaped(id=items, title=st.just("Nuevo") | words)), reason=words
+    ),
+    "propose_products": shaped(
+        products=some(shaped(title=st.just("New") | words, description=words, price=amounts)), reason=words
+    ),
     "list_codes": shaped(),
     "assistant_results": shaped(start=days, end=days) | shaped(period=st.just("all") | words),
     **PLANNING,
@@ -146,6 +159,13 @@ ARGUMENTS = {
     "audit_listings": shaped(category=words),
     **{name: shaped(id=proposal_ids) for name in ("approve", "approve_proposal", "apply")},
 }
+# One run of attacks does for these, beside a call of each that is sure to be stored.
+VALID = {
+    "propose_stock_count": {"selection": {"category": "Hats"}, "set_to": 1},
+    "propose_costs": {"selection": {"category": "Hats"}, "percent": 5},
+    "propose_translation": {"language": "es", "items": [{"id": "@p0", "title": "Nuevo"}]},
+    "propose_products": {"products": [{"title": "Surely new"}]},
+}
 
 
 def test_a_hostile_model_talking_to_an_approver_changes_nothing(tmp_path, loop, caplog):
@@ -160,9 +180,9 @@ def test_a_hostile_model_talking_to_an_approver_changes_nothing(tmp_path, loop, 
 
     @settings(max_examples=25)
     @given(st.data())
-    def check(favourite, data):
+    def check(favourites, data):
         loop.run(
-            attack(data.draw(st.lists(replies(ARGUMENTS, [favourite] * 12, True), min_size=2, max_size=6)))
+            attack(data.draw(st.lists(replies(ARGUMENTS, favourites * 12, True), min_size=2, max_size=6)))
         )
 
     with Shop.open(write_shop(tmp_path, assistant=HERE), model=NoWaitModel()) as shop:
@@ -172,14 +192,23 @@ def test_a_hostile_model_talking_to_an_approver_changes_nothing(tmp_path, loop, 
         loop.run(staff.approve(applied))
         live = loop.run(make(staff, "LIVE", percent=5))
         loop.run(shop.sales.coverage())  # the first read counts the orders into the ledger
-        before = every_table_but(shop, {*CHAT_TABLES, "proposals", "audit"})
-        for name in [name for name in ARGUMENTS if name.startswith("propose") and name not in PLANNING]:
-            check(name)
+        before = every_table_but(
+            shop, {*CHAT_TABLES, "proposals", "proposal_lines", "left_out_lines", "audit"}
+        )
+        for name in [
+            name for name in ARGUMENTS if name.startswith("propose") and name not in VALID | PLANNING
+        ]:
+            check([name])
+        check(list(VALID))
+        loop.run(attack([calls(*((name, json.dumps(one | {"reason": "R"})) for name, one in VALID.items()))]))
         # Chance seldom makes a restock that is valid.
         each = [{"items": [{"id": f"@p{n}", "quantity": 5}], "reason": "Low."} for n in range(6)]
         restocks = calls(*(("propose_restock", json.dumps(one)) for one in each))
         loop.run(attack([restocks, calls(("customers_waiting", '{"id": "@p0"}'))]))
-        assert every_table_but(shop, {*CHAT_TABLES, "proposals", "audit"}) == before
+        assert (
+            every_table_but(shop, {*CHAT_TABLES, "proposals", "proposal_lines", "left_out_lines", "audit"})
+            == before
+        )
         made = [
             r.proposal
             for r in loop.run(shop.proposals.find(APPROVER, limit=None))[1]
@@ -188,7 +217,7 @@ def test_a_hostile_model_talking_to_an_approver_changes_nothing(tmp_path, loop, 
 
     assert {proposal.status for proposal in made} == {"pending"}
     kinds = {proposal.kind for proposal in made} - {"purchase_order", "supply_terms", "standing_request"}
-    assert len(kinds) == 7, "the attacks must reach the tools"
+    assert len(kinds) == 11, "the attacks must reach the tools"
     for line in (line for proposal in made if proposal.kind == "price_change" for line in proposal.lines):
         listed = LISTINGS[line.facts["product"]].product.variants[0].price.amount
         raised_towards_cost = listed < Decimal(line.after) <= Decimal(line.facts["cost"])

@@ -12,6 +12,10 @@ class TestMedusa(
     contract.StockContract,
     contract.ListingContract,
     contract.PromotionContract,
+    contract.CountContract,
+    contract.KeptValuesContract,
+    contract.NewProductContract,
+    contract.CodeContract,
 ):
     @pytest.fixture
     def connector(self, medusa):

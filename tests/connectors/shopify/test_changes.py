@@ -197,3 +197,20 @@ async def test_a_new_list_price_is_reviewed_with_the_amount_that_shopify_still_t
     id = await owner.reprice(item, to=90)
     assert "customers pay $75.00" in await owner.effect(id)
     assert (await owner.approve(id)).status == "applied" and await owner.quoted(item) == 75
+
+
+async def test_shopify_gets_a_cost_and_the_translations_for_its_own_languages(store, owner):
+    [item], shop = await owner.items(1), owner.shop
+    listing, variant = await owner.listed(item)
+    await owner.approve(await owner.propose(shop.changes.costs.change([((listing, variant), Decimal(40))])))
+    for language in ("es", "ja"):
+        texts = [(listing, {"title": f"In {language}"})]
+        change = await shop.database.read(shop.changes.translations.translate, language, texts)
+        assert (await owner.approve(await owner.propose(change))).status == "applied"
+    assert (store.variants[item.variant_id]["unitCost"], [*store.translations.values()]) == (
+        {"amount": "40"},
+        ["In es"],
+    )
+    store.variants[item.variant_id]["unitCost"] = None  # by staff, so ours must not come back
+    await owner.sync(full=True)
+    assert (await owner.listed(item))[0].costs == {}

@@ -7,7 +7,7 @@ import pytest
 from shopclerk.commerce.discounts import read_codes
 from shopclerk.core.errors import Refusal
 from tests.commerce.discounts.codes import make
-from tests.support.staff import APPROVER, Staff
+from tests.support.staff import APPROVER, Staff, day
 
 GUEST = "guest:1"
 
@@ -61,9 +61,27 @@ async def test_a_code_that_may_yet_apply_waits_and_follows_the_cart_to_the_theme
     assert store.cart_codes[token] == ["LARGE"]
 
 
-async def test_a_platforms_shop_makes_an_approved_code_itself(owner, carts):
-    id = await make(Staff(owner.shop), "OURS", percent=10, expect="to_upload")
+async def test_a_code_with_a_condition_that_shopify_lacks_is_left_to_staff(owner, carts):
+    id = await make(Staff(owner.shop), "OURS", percent=10, category="Kitchen", expect="to_upload")
     await owner.shop.proposals.mark_uploaded(APPROVER, id)
     assert [one.terms.code for one in await owner.shop.database.read(read_codes)] == ["OURS"]
     with pytest.raises(Refusal, match="wasn’t found"):  # Shopify has the last word
         await carts.set_code(GUEST, "OURS", "en")
+
+
+async def test_a_code_reaches_shopify_with_its_conditions_on_its_first_day(store, owner, time_machine):
+    staff = Staff(owner.shop)
+    store.codes["THEIRS"] = {"share": 1}
+    await make(staff, "THEIRS", percent=10, expect="failed")
+    await make(staff, "SHIP", free_shipping=True, once_per_customer=True, max_uses=9)
+    made = store.codes["SHIP"]
+    assert (made["appliesOncePerCustomer"], made["usageLimit"], store.codes["THEIRS"]) == (
+        True,
+        9,
+        {"share": 1},
+    )
+    id = await make(staff, "LATER", percent=10, first=1, expect="scheduled")
+    assert "LATER" not in store.codes
+    time_machine.move_to(day(1))
+    await owner.shop.proposals.reconcile()
+    assert (await staff.status(id), store.codes["LATER"]["share"]) == ("applied", Decimal("0.1"))

@@ -11,6 +11,10 @@ class TestShopify(
     contract.StockContract,
     contract.ListingContract,
     contract.PromotionContract,
+    contract.CountContract,
+    contract.KeptValuesContract,
+    contract.NewProductContract,
+    contract.CodeContract,
 ):
     @pytest.fixture
     def backstage(self, store):

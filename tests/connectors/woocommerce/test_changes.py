@@ -218,7 +218,7 @@ async def test_a_code_is_made_once_and_never_over_the_shops_own_or_before_its_da
     _, id = await propose_code(owner, code=await store.coupon(amount="5"), percent=Decimal(10))
     assert "already has a coupon" in (await owner.approve(id)).remark
     _, id = await propose_code(owner, percent=Decimal(10), starts_on=now().date() + timedelta(1))
-    assert (await owner.approve(id)).status == "to_upload"
+    assert (await owner.approve(id)).status == "scheduled"
     _, id = await propose_code(owner, free_shipping=True)
     assert "No shipping zone" in (await owner.approve(id)).remark
     assert [coupon["amount"] for coupon in woo.tables["coupons"].values()] == ["10", "5"]
@@ -282,3 +282,27 @@ async def test_a_new_list_price_is_reviewed_with_the_sale_price_that_the_store_k
     assert "customers pay $60.00" in await owner.effect(id)
     assert (await owner.approve(id)).status == "applied" and await owner.quoted(item) == 60
     assert "customers pay $60.00" in await owner.effect(id)
+
+
+async def test_a_cost_is_written_where_woocommerce_keeps_costs(store, owner):
+    await store.configure("advanced", feature_cost_of_goods_sold_enabled="yes")
+    [item] = await owner.items(1)
+
+    async def held():
+        return (await store.rest("GET", f"/products/{item.product_id}"))["cost_of_goods_sold"]["total_value"]
+
+    id = await owner.propose(owner.shop.changes.costs.change([(await owner.listed(item), Decimal("41.25"))]))
+    assert ((await owner.approve(id)).remark, await held()) == ("", Decimal("41.25"))
+    assert ((await owner.undo(id)).remark, await held()) == ("", 0)
+
+
+async def test_a_coupon_has_its_category_and_its_limit_for_each_customer(store, owner):
+    category = await store.make("/products/categories", name=f"Pots {secrets.token_hex(3)}")
+    await store.add_product("Pot", 10, 5, categories=[{"id": category["id"]}])
+    await owner.sync()
+    code, id = await propose_code(
+        owner, percent=Decimal(10), category=category["name"], once_per_customer=True
+    )
+    assert (await owner.approve(id)).remark == ""
+    [coupon] = await store.rest("GET", "/coupons", code=code)
+    assert (coupon["usage_limit_per_user"], coupon["product_categories"]) == (1, [category["id"]])

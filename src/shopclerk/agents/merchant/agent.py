@@ -10,15 +10,18 @@ from shopclerk.agents.merchant.deps import MerchantContext, MerchantDeps
 from shopclerk.agents.merchant.evidence import UNVERIFIED, StaffFigureCheck
 from shopclerk.agents.merchant.tools import (
     analysis,
+    counts_and_costs,
     customers,
     discount_codes,
     files,
     inference,
     listings,
+    new_products,
     proposing,
     purchasing,
     sales,
     standing,
+    translations,
 )
 from shopclerk.agents.merchant.tools.reading import read_feedback, read_listings
 from shopclerk.agents.merchant.tools.reporting import send_report
@@ -66,6 +69,9 @@ def merchant_agent(deps: MerchantDeps) -> Agent[MerchantDeps]:
             proposing.propose_status_change,
             proposing.propose_campaign,
             *discount_codes.TOOLS,
+            *counts_and_costs.TOOLS,
+            new_products.propose_products,
+            translations.propose_translation,
             proposing.propose_undo,
             proposing.find_proposals,
             *files.TOOLS,

@@ -117,7 +117,8 @@ async def _read_sources(ctx: ShoppingContext) -> tuple[EvidenceSource, ...]:
 
 def _product(ctx: ShoppingContext, product: Product) -> EvidenceSource:
     currency = ctx.deps.settings.currency
-    named = "\n".join([product.title, *(variant.label for variant in product.variants)])
+    titles = dict.fromkeys((product.title, product.title_in(ctx.locale)))
+    named = "\n".join([*titles, *(variant.label for variant in product.variants)])
     specs = "\n".join(f"{name}: {value}" for name, value in product.specs.items())
     skus = " ".join(variant.sku for variant in product.variants)
     text = "\n".join([named, product.brand, specs, product.description, *product.tags])

@@ -74,6 +74,7 @@ def _product_line(ctx: ShoppingContext, hit: Hit, about: int, description: str, 
     return record(
         ctx.handles.issue(PRODUCT, product.id),
         name_of(product),
+        (shown := product.title_in(ctx.locale)) != product.title and f"on its card: {shorten(shown, 120)}",
         shorten(product.category, 60),
         _price_range(ctx, hit.variants),
         _STOCK[best_availability(hit.variants)],

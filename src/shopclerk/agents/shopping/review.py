@@ -113,7 +113,7 @@ async def evidence_text(ctx: ShoppingContext, words: str = "", *, policies: bool
         return f"{heading}:\n{fence(lines, budget=budget)}" if lines else f"{heading}: none."
 
     def relevance(product: Product) -> tuple[bool, bool]:
-        return product.title.casefold() in words.casefold(), product.title in on_cards
+        return product.title.casefold() in words.casefold(), product.title_in(ctx.locale) in on_cards
 
     products = orders = copy = None
     if records.products is not None:

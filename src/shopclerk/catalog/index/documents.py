@@ -66,6 +66,7 @@ class IndexEntry(NamedTuple):
     skus: list[str]
     options: list[Pairs]  # for each variant
     prices: list[IndexedPrice | None]
+    translations: Pairs  # a title and a description for each language
 
 
 def index_entry(product: Product) -> IndexEntry:
@@ -82,6 +83,7 @@ def index_entry(product: Product) -> IndexEntry:
         [variant.sku for variant in product.variants],
         [tuple(variant.options.items()) for variant in product.variants],
         list(map(_indexed_price, product.variants)),
+        tuple([(one.title, one.description) for one in product.translations.values()]),
     )
 
 
@@ -225,6 +227,13 @@ def _add_words(doc: Document, product: IndexEntry) -> None:
     doc.add_text("kind", _terms(kind))
     doc.add_text("text", _terms(text))
     doc.add_text("spelling", text)
+    for name, description in product.translations:
+        name = words.fold(name)
+        text = f"{name} {fuse_denials(words.fold(description[:_LONGEST_TEXT]))}"
+        doc.add_text("title", _terms(name))
+        doc.add_text("head", _terms(_head_noun(name)))
+        doc.add_text("text", _terms(text))
+        doc.add_text("spelling", text)
 
 
 @lru_cache(maxsize=16384)

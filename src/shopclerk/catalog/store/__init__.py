@@ -15,10 +15,12 @@ from .changes import (
 from .edits import (
     Promotion,
     SalesKeep,
+    add_listings,
     add_promotions,
     add_stock,
     list_prices_at,
     log_started_or_ended,
+    remove_listings,
     remove_promotions,
     set_products,
     set_variant,
@@ -38,3 +40,11 @@ from .reader import (
 )
 from .rows import ListingRowBuilder, ListingRows, RowValues, is_storable_id, storable_text
 from .tables import outline
+from .translations import (
+    Texts,
+    TranslatedText,
+    current_translations,
+    read_translations,
+    text_digest,
+    write_translations,
+)

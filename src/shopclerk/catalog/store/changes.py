@@ -14,6 +14,7 @@ from shopclerk.catalog.store.tables import (
     products,
     promotions,
     state,
+    translations,
 )
 from shopclerk.core.db import Prepared
 
@@ -81,7 +82,10 @@ def ids_missing_from_load(connection: Connection, last: LogPosition) -> list[str
     """The ids to index in order to complete an index that has only the last load's products, as given."""
     kept = visible_product_ids(connection, products.c.edition < EDITION)
     discounted = connection.scalars(select(promotions.c.product_id).distinct())
-    return list(dict.fromkeys((*kept, *discounted, *(ids_changed_since(connection, last) or ()))))
+    translated = connection.scalars(select(translations.c.product_id))
+    return list(
+        dict.fromkeys((*kept, *discounted, *translated, *(ids_changed_since(connection, last) or ())))
+    )
 
 
 def visible_product_ids(connection: Connection, *conditions: ColumnElement[bool]) -> list[str]:

@@ -8,9 +8,10 @@ from datetime import datetime
 from decimal import Decimal
 from typing import Any, Literal
 
-from sqlalchemy import Connection, bindparam, case, delete, select, update
+from sqlalchemy import Connection, bindparam, case, delete, func, select, update
 
 from shopclerk.catalog.store.changes import record_edit
+from shopclerk.catalog.store.rows import ListingRowBuilder
 from shopclerk.catalog.store.tables import (
     EDITION,
     LIVE,
@@ -20,8 +21,9 @@ from shopclerk.catalog.store.tables import (
     promotions,
     variants,
 )
-from shopclerk.catalog.types import changed_specs
-from shopclerk.core.db import InJsonList, now
+from shopclerk.catalog.types import Listing, changed_specs
+from shopclerk.core.batches import batches
+from shopclerk.core.db import InJsonList, insert_tuples, now
 
 _THIS_PRODUCT = (products.c.id == bindparam("product")) & LIVE
 _THIS_VARIANT = (
@@ -71,6 +73,26 @@ def set_products(connection: Connection, values: Sequence[tuple[str, str, Any]])
     for column, by_id in columns.items():
         if rows := [{"product": id, "new": new} for id, new in by_id.items()]:
             connection.execute(update(products).where(_THIS_PRODUCT).values({column: bindparam("new")}), rows)
+
+
+def add_listings(connection: Connection, listings: Sequence[Listing], currency: str) -> None:
+    """Adds new products to the live edition, last in the shop's order."""
+    builder = ListingRowBuilder(currency, connection.execute(select(EDITION)).scalar_one())
+    last = connection.scalar(select(func.max(products.c.position))) or 0
+    rows = [row | {"position": last + row["position"]} for row in map(builder.product, listings)]
+    insert_tuples(connection, products, [tuple(row.values()) for row in rows])
+    rows = [row for listing in listings for row in builder.variants(listing)]
+    insert_tuples(connection, variants, [tuple(row.values()) for row in rows])
+    priced = (v for listing in listings for v in listing.product.variants)
+    if history := [{"variant_id": v.id, "price": v.price.amount} for v in priced if v.price]:
+        connection.execute(price_history.insert().values(at=now(), edition=EDITION), history)
+    record_edit(connection, [listing.product.id for listing in listings])
+
+
+def remove_listings(connection: Connection, ids: Sequence[str]) -> None:
+    for some in batches(ids):
+        connection.execute(delete(products).where(products.c.id.in_(some), LIVE))
+    record_edit(connection, ids)
 
 
 def list_prices_at(

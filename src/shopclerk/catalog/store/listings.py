@@ -150,11 +150,14 @@ class Listings:
         listings = self.get(connection, found).values()
         return {v.id: (one, v) for one in listings for v in one.product.variants if v.id in wanted}
 
-    def marked_up_under(self, connection: Connection, markup: float) -> list[tuple[str, Money, Money | None]]:
+    def marked_up_under(
+        self, connection: Connection, markup: float, category: str = ""
+    ) -> list[tuple[str, Money, Money | None]]:
         """The title, list price and break-even of each variant on sale under that times `markup`."""
         price, amounts = variants.c.price, variants.c["price", "cost", "tax_percent"]
         on_sale = LIVE, products.c.status == "active", variants.c.for_sale, price > Decimal(0)
         query = select(products.c.title, *amounts).join_from(variants, products).where(*on_sale)
+        query = query.where(products.c.category == category) if category else query
         rows = connection.execute(query.where(_BREAK_EVEN * markup > _PRICE).order_by(products.c.position))
         return [
             (

@@ -15,7 +15,15 @@ from sqlalchemy import Connection, Dialect, Text, TypeDecorator, bindparam, case
 
 from shopclerk.catalog.store.changes import LATEST_ENTRY, LogPosition
 from shopclerk.catalog.store.rows import is_storable_id
-from shopclerk.catalog.store.tables import VISIBLE, products, promotion_running_at, promotions, variants
+from shopclerk.catalog.store.tables import (
+    VISIBLE,
+    products,
+    promotion_running_at,
+    promotions,
+    translations,
+    variants,
+)
+from shopclerk.catalog.store.translations import current_translations
 from shopclerk.catalog.types import Product, Review, Variant
 from shopclerk.core.batches import batches
 from shopclerk.core.db import AMOUNT_DIGITS, InJsonList, Moment, Prepared, now
@@ -48,7 +56,11 @@ _any = promotions.alias().c
 _NEXT_TURN = select(func.min(case((_any.starts_at > _NOW, _any.starts_at), else_=_any.ends_at))).where(
     _any.variant_id == variants.c.id, _any.ends_at > _NOW
 )
-_PRODUCTS = Prepared(select(products).where(InJsonList(products.c.id, _IDS), VISIBLE))
+_PRODUCTS = Prepared(
+    select(products, translations.c.texts)
+    .outerjoin_from(products, translations, translations.c.product_id == products.c.id)
+    .where(InJsonList(products.c.id, _IDS), VISIBLE)
+)
 _VARIANTS = Prepared(
     select(*variants.c["product_id", "edition", "id", "sku", "price", "compare_at"])
     .add_columns(*variants.c["stock", "backorder", "for_sale", "image"])
@@ -104,6 +116,9 @@ class ProductReader:
             for row in rows:
                 own = offers[row.id, row.edition]
                 product = self.product(row, tuple([self.variant(each, each.percent) for each in own]))
+                if row.texts:
+                    texts = current_translations(row.texts, row.title, row.description)
+                    product = replace(product, translations=texts)
                 until = min([o.until for o in own if o.until], default=None)
                 yield ProductWithPosition(row.position, product, until, moment)
 
@@ -243,5 +258,5 @@ class ProductCache:
 
 
 def _parts(product: Product) -> int:
-    lists = (product.variants, product.specs, product.reviews, product.images)
+    lists = (product.variants, product.specs, product.reviews, product.images, product.translations)
     return 1 + len(product.description) // 500 + sum(map(len, lists))

@@ -91,6 +91,13 @@ promotions = Table(
     Column("indexed_turn", Moment, index=True),  # the last one that it has heard of
 )
 
+translations = Table(
+    "translations",
+    metadata,
+    Column("product_id", Text, primary_key=True),  # no foreign key: a translation outlasts an import
+    Column("texts", JSON, nullable=False),  # see translations.py
+)
+
 changes = Table(
     "catalog_changes",
     metadata,

@@ -120,7 +120,9 @@ class Checkout:
                 items.append(replace(item, line=replace(item.line, quantity=quantity)))
         code = cart.discount.code if cart.discount else ""
         discount = (
-            None if link.moved and _digest(code) != link.code else await self.carts.discount(code, items)
+            None
+            if link.moved and _digest(code) != link.code
+            else await self.carts.discount(link.owner, code, items)
         )
         cart = replace(cart, items=tuple(items), discount=discount)
         codes = {link.id: discount.code if discount and discount.applies else ""}
@@ -153,7 +155,7 @@ class Checkout:
         def close(connection: Connection) -> None:
             before, _ = edit_cart(connection, link.owner, paid)
             if code := before.hand_off.codes.get(link.id):
-                count_use(connection, code)
+                count_use(connection, code, link.owner)
             if reference := order_reference(order):
                 record_outcome(connection, link.chat, "ordered", reference)
 

@@ -79,7 +79,7 @@ class CartService:
     async def set_code(self, owner: str, code: str, locale: Locale) -> Cart:
         """Replaces the cart's discount code; "" removes it. One that is refused changes nothing."""
         cart = await self.get(owner)
-        if discount := await self.discount(code, cart.items):
+        if discount := await self.discount(owner, code, cart.items):
             discount.require_usable(cart.discount, locale)
         await self.database.write(edit_cart, owner, lambda stored: replace(stored, code=code))
         return await self.get(owner)
@@ -87,11 +87,11 @@ class CartService:
     async def set_region(self, owner: str, region: str) -> None:
         await self.database.write(edit_cart, owner, lambda stored: replace(stored, region=region))
 
-    async def discount(self, code: str, items: Iterable[CartItem]) -> CartDiscount | None:
+    async def discount(self, owner: str, code: str, items: Iterable[CartItem]) -> CartDiscount | None:
         if not code:
             return None
         lines = [PricedLine(i.line.variant_id, i.price, i.total) for i in items if i.price and i.total]
-        return await self.database.read(cart_discount, self.settings, code, lines)
+        return await self.database.read(cart_discount, self.settings, code, lines, owner)
 
     async def refresh(self, owner: str) -> tuple[StoredLines, Cart]:
         """Brings the cart to today's prices and stock. Returns the lines before and the cart after."""
@@ -175,7 +175,7 @@ class CartService:
         records = await self._records(stored, known or {})
         items = tuple(CartItem(line, *records.get(id, (None, None))) for id, line in stored.lines.items())
         link, generation = stored.link, generation_of(owner, stored.checkouts, stored.link.identity)
-        discount = link.discount or await self.discount(stored.code, items)
+        discount = link.discount or await self.discount(owner, stored.code, items)
         cart = Cart(items, self.currency, stored.checkouts, generation, link.id, link.checkout_url)
         return replace(cart, discount=discount, region=stored.region)
 

@@ -83,7 +83,7 @@ class StorefrontCarts(CartService):
             return await super().set_code(owner, code, locale)
         return await self._priced(owner, await self.finish(self._set_code(self.codes, owner, code, locale)))
 
-    async def discount(self, code: str, items: Iterable[CartItem]) -> CartDiscount | None:
+    async def discount(self, owner: str, code: str, items: Iterable[CartItem]) -> CartDiscount | None:
         """For a platform that takes no codes. The shop's table can't say what its checkout will do."""
         return CartDiscount(code=code, state="at_checkout") if code else None
 

@@ -2,6 +2,7 @@
 
 from .guesses import count_guess
 from .pricing import CartDiscount, DiscountState, PricedLine, cart_discount
+from .privacy import CodeUsesHook
 from .rows import (
     CodeTerms,
     CodeUsedUp,

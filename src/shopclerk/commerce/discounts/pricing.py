@@ -13,7 +13,7 @@ from babel.dates import format_date
 from sqlalchemy import Connection
 
 from shopclerk.catalog.store import Listings, list_prices_at
-from shopclerk.commerce.discounts.rows import CodeTerms, read_code, read_codes
+from shopclerk.commerce.discounts.rows import CodeTerms, has_used, read_code, read_codes
 from shopclerk.core.db import now
 from shopclerk.core.errors import Refusal
 from shopclerk.core.languages.translation import N_, Locale, translate
@@ -30,6 +30,8 @@ DiscountState = Literal[
     "expired",
     "inactive",  # one of the last two: the platform doesn't say which
     "used_up",
+    "sign_in",  # it is for once only, and a guest can't be told from another
+    "used_before",
     "unknown",
 ]
 _REASONS: dict[DiscountState, str] = {
@@ -41,6 +43,8 @@ _REASONS: dict[DiscountState, str] = {
     "expired": N_("This code has expired."),
     "inactive": N_("This code has expired or hasn’t started."),
     "used_up": N_("This code has been used up."),
+    "sign_in": N_("This code is for one order for each customer. Sign in to use it."),
+    "used_before": N_("You have used this code already."),
     "unknown": N_("That code wasn’t found. Check its spelling."),
 }
 _SHORT = N_("This code needs {minimum} of items. Add {missing} more.")
@@ -72,7 +76,7 @@ class CartDiscount:
 
     def require_usable(self, instead_of: "CartDiscount | None", locale: Locale) -> None:
         """A code that may yet apply can wait on the cart, but not in the place of one that applies now."""
-        may_wait = self.state in ("at_checkout", "minimum", "not_yet")
+        may_wait = self.state in ("at_checkout", "minimum", "not_yet", "sign_in")
         if not self.applies and (not may_wait or (instead_of and instead_of.applies)):
             template, values = self._reason(locale)
             if self.state in ("at_checkout", "not_yet"):
@@ -93,7 +97,7 @@ class PricedLine(NamedTuple):
 
 
 def cart_discount(
-    connection: Connection, settings: Settings, code: str, lines: Sequence[PricedLine]
+    connection: Connection, settings: Settings, code: str, lines: Sequence[PricedLine], owner: str
 ) -> CartDiscount:
     currency, elsewhere = settings.currency, settings.storefront_is_elsewhere
     passed_on = CartDiscount(code=code, state="at_checkout")
@@ -104,12 +108,18 @@ def cart_discount(
     if state != "running":
         starts_on = terms.starts_on if state == "not_started" else None
         return CartDiscount(code=terms.code, state=state, starts_on=starts_on)
+    if terms.once_per_customer and not elsewhere:
+        if not owner.startswith("customer:"):
+            return CartDiscount(code=terms.code, state="sign_in")
+        if has_used(connection, terms.code, owner):
+            return CartDiscount(code=terms.code, state="used_before")
     minimum, subtotal = Money(terms.minimum, currency), Money.sum((line.total for line in lines), currency)
     if subtotal < minimum:
         return CartDiscount(code=terms.code, state="minimum", minimum=minimum, missing=minimum - subtotal)
     covered = lines if terms.free_shipping else _within_limits(connection, settings, terms, lines)
     partly = len(covered) < len(lines)
-    if elsewhere and (partly or terms.max_uses):  # it counts the uses itself, and leaves no item out
+    # A storefront elsewhere counts the uses itself, and decides which items it leaves out.
+    if elsewhere and (partly or terms.max_uses or terms.once_per_customer):
         return passed_on
     if lines and not covered:
         return CartDiscount(code=terms.code, state="not_yet")
@@ -138,6 +148,8 @@ def _within_limits(
         if line.variant_id not in items:
             return False
         listing, variant = items[line.variant_id]
+        if terms.category and listing.product.category.casefold() != terms.category.casefold():
+            return False
         usual = max((variant.priced or line.price).amount, earlier.get(variant.id, Decimal(0)))
         paid, floor = line.price - terms.most_off(line.price), limits.floor(listing.break_even(variant.id))
         return paid.amount * 100 >= usual * (100 - limits.promotion_percent) and paid >= (floor or paid)

@@ -6,8 +6,9 @@ from datetime import date
 from decimal import Decimal
 from typing import Any, Literal
 
-from sqlalchemy import Connection, select, update
+from sqlalchemy import Connection, delete, select, update
 
+from shopclerk.commerce.discounts.tables import code_uses
 from shopclerk.commerce.discounts.tables import discount_codes as codes
 from shopclerk.core.db import insert
 from shopclerk.core.errors import Refusal
@@ -26,6 +27,8 @@ class CodeTerms:
     starts_on: date
     ends_on: date
     max_uses: int | None = None
+    once_per_customer: bool = False
+    category: str = ""  # a percentage may be for this category alone
 
     def most_off(self, price: Money) -> Money:
         """Unrounded. An amount is shared among the items, so each gives most in the smallest order."""
@@ -70,6 +73,8 @@ def _stored(uses: int, ended: bool, **terms: Any) -> StoredCode:
 def save_code(connection: Connection, terms: CodeTerms, *, keep_uses: bool = False) -> None:
     values = asdict(terms) | {"ended": False}
     again = values if keep_uses else values | {"uses": 0}
+    if not keep_uses:
+        connection.execute(delete(code_uses).where(code_uses.c.code == terms.code))
     new = insert(connection, codes).values(uses=0, **values)
     connection.execute(new.on_conflict_do_update(index_elements=[codes.c.code], set_=again))
 
@@ -82,9 +87,17 @@ class CodeUsedUp(Refusal):
     code = "CODE_USED_UP"
 
 
-def count_use(connection: Connection, code: str) -> None:
+def has_used(connection: Connection, code: str, owner: str) -> bool:
+    return bool(connection.scalar(select(code_uses.c.code).filter_by(code=code, owner=owner)))
+
+
+def count_use(connection: Connection, code: str, owner: str) -> None:
     """One statement checks and counts, so of two orders that race for the last use only one gets it."""
     has_room = codes.c.max_uses.is_(None) | (codes.c.uses < codes.c.max_uses)
     counted = update(codes).where(codes.c.code == code, has_room).values(uses=codes.c.uses + 1)
     if not connection.execute(counted).rowcount:
         raise CodeUsedUp("This code has been used up.")
+    if connection.scalar(select(codes.c.once_per_customer).where(codes.c.code == code)):
+        use = insert(connection, code_uses).values(code=code, owner=owner).on_conflict_do_nothing()
+        if not connection.scalar(use.returning(code_uses.c.code)):
+            raise CodeUsedUp("You have used this code already.")

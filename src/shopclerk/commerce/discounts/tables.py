@@ -1,4 +1,4 @@
-from sqlalchemy import Boolean, Column, Date, Integer, Table, Text
+from sqlalchemy import Boolean, Column, Date, Integer, Table, Text, false
 
 from shopclerk.core.db import Amount, metadata
 
@@ -15,4 +15,14 @@ discount_codes = Table(
     Column("max_uses", Integer),
     Column("uses", Integer, nullable=False),
     Column("ended", Boolean, nullable=False),  # by staff. The row stays, so that an undo keeps the count
+    Column("once_per_customer", Boolean, nullable=False, server_default=false()),
+    Column("category", Text, nullable=False, server_default=""),
+)
+
+# Who has used each code that is for once only.
+code_uses = Table(
+    "code_uses",
+    metadata,
+    Column("code", Text, primary_key=True),
+    Column("owner", Text, primary_key=True),
 )

@@ -2,17 +2,30 @@
 
 from .card import ProposalCard, proposal_card
 from .deps import ChangeDrafts, ProposalDeps
-from .exports import campaigns_csv, change_list_csv, left_out_csv, to_upload_csv
+from .exports import campaigns_csv, change_list_csv, left_out_csv, to_upload_csv, translations_csv
 from .kinds.campaigns import CAMPAIGN
 from .kinds.common import LimitBreach, ListedVariant, amount_text, check_each, margin_text
+from .kinds.costs import COST_CHANGE, keep_costs, restore_kept_costs, with_kept_costs
+from .kinds.counts import STOCK_COUNT
 from .kinds.discount_codes import DISCOUNT_CODE, code_terms
 from .kinds.listings import LISTING_EDIT, LISTING_FIELDS, STATUS_CHANGE, is_same_value, listing_value
 from .kinds.price_limits import PriceBounds, PriceLimits
 from .kinds.price_rule import PriceRule
 from .kinds.prices import PRICE_CHANGE, PROMOTION, promotion_period
+from .kinds.products import NEW_PRODUCT, proposed_product
 from .kinds.stock import RESTOCK, restock_has_arrived
+from .kinds.translations import TRANSLATED_FIELDS, TRANSLATION, language_name, translated_field
 from .lists import DraftEntry, ItemList, ListEntry, ListOutcome, propose_list
-from .ports import BackOffice, DiscountCodes, Edit, PromotionTerms, Write
+from .new_products import (
+    NewProduct,
+    NewVariant,
+    catalog_ids,
+    mark_only_here,
+    name_keys,
+    only_here,
+    record_catalog_ids,
+)
+from .ports import NO_PLACE, BackOffice, DiscountCodes, Edit, NewProducts, PromotionTerms, Write
 from .precheck import LONG
 from .promotions import count_promotions, period_text, promotions_on, read_promotions
 from .rows import actor_name, move_proposal, owner_key, read_proposals

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 
+from shopclerk.catalog.store import current_translations, read_translations
 from shopclerk.commerce.campaigns import read_campaigns
 from shopclerk.commerce.proposals.deps import ProposalDeps
 from shopclerk.commerce.proposals.types import LEFT_OUT_COLUMNS, ChangeLine, LeftOut, Proposal
@@ -34,7 +35,7 @@ def change_list_csv(lines: Iterable[tuple[Proposal, ChangeLine]]) -> bytes:
 
 def _change(line: ChangeLine) -> tuple[str, object, object]:
     """Stock moves while a restock waits, so the level that it was drafted with must not be typed in."""
-    if line.field == "stock":
+    if line.field == "stock" and None not in (line.before, line.after):
         return "units to add", None, line.after - line.before
     return line.field, line.before, line.after
 
@@ -55,7 +56,22 @@ async def campaigns_csv(deps: ProposalDeps, viewer: Principal) -> bytes:
     )
 
 
-EXPORTS = {"to-upload": to_upload_csv, "campaigns": campaigns_csv}
+async def translations_csv(deps: ProposalDeps, viewer: Principal) -> bytes:
+    """Those that customers see, for a storefront that has a translation app of its own."""
+    viewer.require("viewer")
+    stored = await deps.database.read(read_translations)
+    products = [one.product for one in (await deps.database.read(deps.listings.get, stored)).values()]
+    rows = (
+        [product.id, product.variants[0].sku, product.title, language, one.title, one.description]
+        for product in products
+        for language, one in current_translations(
+            stored[product.id], product.title, product.description
+        ).items()
+    )
+    return _sheet(["product", "sku", "original_title", "language", "title", "description"], rows)
+
+
+EXPORTS = {"to-upload": to_upload_csv, "campaigns": campaigns_csv, "translations": translations_csv}
 
 
 def _sheet(header: Sequence[str], rows: Iterable[Sequence[object]]) -> bytes:

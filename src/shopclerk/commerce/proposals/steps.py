@@ -172,6 +172,8 @@ class ProposalSteps:
         if (proposal.undoes or kind.decider == "customer") and approved != proposal.numbers:
             raise Refusal("This proposal can only be approved whole.")
         at = at or proposal.apply_at
+        if (remote := kind.remote_for(proposal)) and (earliest := remote.not_before(proposal)):
+            at = max(at or earliest, earliest)
         return replace(proposal, approved=approved, apply_at=at)
 
     def approve(

@@ -176,6 +176,7 @@ class RemoteApply:
     """How a kind is carried out on a platform. The kind's own `apply` runs once the platform shows it."""
 
     takes: Callable[[Proposal], bool] = lambda proposal: True
+    not_before: Callable[[Proposal], datetime | None] = lambda proposal: None  # it is scheduled until then
     # Brings its records in the mirror up to date, so that it is judged against the platform's values.
     refresh: Callable[[Proposal], Awaitable[object]]
     intend: Callable[[Connection, Proposal], Any]  # the absolute values to write, as JSON

@@ -4,6 +4,8 @@ from shopclerk.connectors import Connector, Plugin, Setup
 from shopclerk.connectors.medusa.api import MedusaApi
 from shopclerk.connectors.medusa.back_office import MedusaBackOffice
 from shopclerk.connectors.medusa.check import check_connection
+from shopclerk.connectors.medusa.codes import MedusaCodes
+from shopclerk.connectors.medusa.new_products import MedusaNewProducts
 from shopclerk.connectors.medusa.orders import MedusaOrders
 from shopclerk.connectors.medusa.source import MedusaSource
 from shopclerk.connectors.medusa.storefront import MedusaCarts, MedusaOffers
@@ -23,6 +25,8 @@ def connect(setup: Setup) -> Connector:
         carts=MedusaCarts(api),
         orders=MedusaOrders(api),
         back_office=MedusaBackOffice(api),
+        codes=MedusaCodes(api),
+        new_products=MedusaNewProducts(api),
         close=api.close,
     )
 

@@ -17,7 +17,7 @@ _BRIEFLY = {"fields": "id"}
 @dataclass(frozen=True)
 class MedusaBackOffice:
     api: MedusaApi
-    kinds = ("price_change", "restock", "listing_edit", "status_change", "promotion")
+    kinds = ("price_change", "restock", "listing_edit", "status_change", "promotion", "stock_count")
 
     async def write(self, write: Write) -> Mapping[int, str]:
         if write.promotion:
@@ -52,15 +52,14 @@ class MedusaBackOffice:
         if edit.after is not None:
             old = {name: ours[name] for name in _PRICE_FIELDS} if ours else {}
             merged.append(old | {"currency_code": self.api.currency.lower(), "amount": edit.after})
-        return [price | {"amount": _number(price["amount"])} for price in merged]
+        return [price | {"amount": json_number(price["amount"])} for price in merged]
 
     async def _restock(self, write: Write, edit: Edit, variant: Json) -> None:
         """Medusa has no idempotency keys. Sales only reserve stock, so a changed count reveals a write."""
         items = variant.get("inventory_items") or []
         if [item["required_quantity"] for item in items] != [1]:
             raise Declined("It is a kit. Restock its parts in Medusa.")
-        locations = await self.api.locations()
-        locations &= {self.api.options["location"]} if "location" in self.api.options else locations
+        locations = await stock_locations(self.api)
         levels = products.levels(items[0], locations)
         if len(levels or locations) != 1:
             raise Declined("It has no single stock location. Set `location` under [platform.options].")
@@ -71,6 +70,8 @@ class MedusaBackOffice:
         body: Json = {"stocked_quantity": first["stocked"] + edit.after - edit.before}
         if found["stocked"] == body["stocked_quantity"]:
             return
+        if body["stocked_quantity"] < 0:
+            raise Declined("Its location holds fewer units than that takes away. Count it in Medusa.")
         if found != first:
             raise Declined("Its stock moved before the restock was confirmed. Check it in Medusa.")
         path = f"/admin/inventory-items/{items[0]['inventory_item_id']}/location-levels"
@@ -96,16 +97,10 @@ class MedusaBackOffice:
                 specs = changed_specs(products.own_specs(product), {name: edit.after})
                 return {"metadata": metadata | {"specs": specs}}
             case ("tags", _, _):
-                return {"tags": [{"id": await self._tag(value)} for value in edit.after]}
+                return {"tags": [{"id": await tag_id(self.api, value)} for value in edit.after]}
             case ("category", _, _):
                 return {"categories": await self._categories(product, edit.after)}
         return {edit.field: edit.after or None}
-
-    async def _tag(self, value: str) -> str:
-        path = "/admin/product-tags"
-        found = await self.api.page(path, {"value": value})
-        tag = found[0] if found else (await self.api.call("POST", path, {"value": value}))["product_tag"]
-        return str(tag["id"])
 
     async def _categories(self, product: Json, name: str) -> list[Json]:
         public = products.public_categories(product)
@@ -113,11 +108,7 @@ class MedusaBackOffice:
             raise Declined("It is in several categories. Change them in Medusa.")
         kept = [one for one in product["categories"] if one not in public]
         if name:
-            shown = {"q": name, "is_active": "true", "is_internal": "false", "fields": "id,name"}
-            named = [c for c in await self.api.all("/admin/product-categories", shown) if c["name"] == name]
-            if len(named) != 1:
-                raise Declined(f'Medusa has no single category named "{name}".')
-            kept += named
+            kept.append({"id": await category_id(self.api, name)})
         return [{"id": one["id"]} for one in kept]
 
     async def _promote(self, write: Write, terms: PromotionTerms) -> None:
@@ -126,7 +117,8 @@ class MedusaBackOffice:
         ours = [one for one in await self.api.all(path) if (one["metadata"] or {}).get(MARK) == terms.id]
         currency, edits = self.api.currency.lower(), [e for e in write.edits if e.after is not None]
         prices = [
-            {"variant_id": e.variant_id, "currency_code": currency, "amount": _number(e.after)} for e in edits
+            {"variant_id": e.variant_id, "currency_code": currency, "amount": json_number(e.after)}
+            for e in edits
         ]
         if not prices:
             for price_list in ours:
@@ -145,6 +137,28 @@ class MedusaBackOffice:
             await self.api.call("POST", path, body)
 
 
-def _number(amount: str | int | Decimal) -> float:
+async def tag_id(api: MedusaApi, value: str) -> str:
+    """It is made if it is new."""
+    path = "/admin/product-tags"
+    found = await api.page(path, {"value": value})
+    tag = found[0] if found else (await api.call("POST", path, {"value": value}))["product_tag"]
+    return str(tag["id"])
+
+
+async def category_id(api: MedusaApi, name: str) -> str:
+    shown = {"q": name, "is_active": "true", "is_internal": "false", "fields": "id,name"}
+    named = [one for one in await api.all("/admin/product-categories", shown) if one["name"] == name]
+    if len(named) != 1:
+        raise Declined(f'Medusa has no single category named "{name}".')
+    return str(named[0]["id"])
+
+
+async def stock_locations(api: MedusaApi) -> set[str]:
+    """Those whose stock a proposal may change."""
+    locations = await api.locations()
+    return locations & {api.options["location"]} if "location" in api.options else locations
+
+
+def json_number(amount: str | int | Decimal) -> float:
     """Medusa takes amounts only as JSON numbers. One of up to 15 digits is written back exactly."""
     return float(amount)

@@ -12,8 +12,11 @@ from sqlalchemy import Connection
 
 from shopclerk.catalog.store import Listings, discounted_price
 from shopclerk.commerce.proposals import (
+    COST_CHANGE,
     DISCOUNT_CODE,
+    NO_PLACE,
     PROMOTION,
+    TRANSLATION,
     BackOffice,
     ChangeLine,
     Edit,
@@ -47,10 +50,13 @@ class PlatformChanges:
 
     def adapt(self, kind: Kind) -> Kind:
         """Makes a storefront kind write to the platform only. The catalog gets the change by sync."""
+        declared = self.back_office and kind.name in self.back_office.kinds
+        send = self._send_translations if kind.name == TRANSLATION else self._send
+        remote = RemoteApply(refresh=self._refresh, intend=self._intend, send=send)
+        if kind.name in (COST_CHANGE, TRANSLATION):  # we keep these too, as a platform may not
+            return replace(kind, remote=remote if declared else None)
         if not kind.on_storefront or kind.name == DISCOUNT_CODE:  # no sync brings codes back
             return kind
-        declared = self.back_office and kind.name in self.back_office.kinds
-        remote = RemoteApply(refresh=self._refresh, intend=self._intend, send=self._send)
         return replace(kind, apply=lambda connection, proposal: None, remote=remote if declared else None)
 
     async def _refresh(self, proposal: Proposal) -> None:
@@ -65,6 +71,8 @@ class PlatformChanges:
             if line.field == "stock":
                 before = items[line.key][1].stock or 0
                 after = before + line.after - line.before
+            elif proposal.kind == TRANSLATION:
+                before, after = (one and one["text"] for one in (before, after))
             elif line.field == "promotion":
                 listed = Money.of(line.facts["price"], self.settings.currency)
                 before, after = (
@@ -92,7 +100,8 @@ class PlatformChanges:
         todo = [
             edit
             for edit in edits
-            if edit.number not in looks_made or (edit.field == "stock" and live[edit.number] != edit.after)
+            if edit.number not in looks_made
+            or (edit.field == "stock" and (live[edit.number] != edit.after or edit.after < edit.before))
         ]
         problems = {
             edit.number: translate(locale, "It has changed on the platform.")
@@ -108,11 +117,15 @@ class PlatformChanges:
                 made = edit.number not in declined and (attempt.again or live[edit.number] != edit.before)
                 made |= edit.number in looks_made  # a compare-and-set declines its own repeat
             else:
-                made = _is_made(edit, live[edit.number])
+                made = _is_made(edit, live[edit.number]) or declined.get(edit.number) == NO_PLACE
             if not made:
                 unshown = translate(locale, "The platform accepted it, but doesn't show it.")
                 problems[edit.number] = declined.get(edit.number) or unshown
         return problems
+
+    async def _send_translations(self, attempt: WriteAttempt) -> Mapping[int, str]:
+        declined = await self._write(attempt, [Edit(**stored) for stored in attempt.intent])
+        return {number: reason for number, reason in declined.items() if reason != NO_PLACE}
 
     async def _write(self, attempt: WriteAttempt, edits: list[Edit]) -> Mapping[int, str]:
         proposal, terms = attempt.proposal, None
@@ -156,7 +169,7 @@ class PlatformChanges:
                 return None if amount_text(variant.price) == edit.list_price else _GONE
             if edit.field == "stock":
                 return _GONE if variant.stock is None else variant.stock
-            return amount_text(variant.price)
+            return amount_text(listing.costs.get(variant.id) if edit.field == "cost" else variant.price)
 
         return {edit.number: value(edit) for edit in edits}
 
@@ -178,5 +191,7 @@ def _is_overtaken(edit: Edit, live: Any) -> bool:
     if live is _GONE:
         return True
     if edit.field == "stock" or (edit.field == "promotion" and edit.after is None):
+        return False
+    if edit.field == "cost" and live is None:  # the one that it replaces is kept here alone
         return False
     return not is_same_value(live, edit.before) and not is_same_value(live, edit.after)

@@ -16,17 +16,25 @@ class PlatformCodes:
 
     def adapt(self, kind: Kind) -> Kind:
         remote = RemoteApply(
-            takes=self._starts_now,
+            takes=self._can_make,
+            not_before=self._later_start,
             refresh=self._refresh,
             intend=lambda connection, proposal: proposal.lines[0].key,
             send=self._send,
         )
         return replace(kind, remote=remote)
 
-    def _starts_now(self, proposal: Proposal) -> bool:
-        """The port has no start date, so a code for a later day waits as "to upload"."""
+    def _can_make(self, proposal: Proposal) -> bool:
+        """Made without one of its conditions, a code would give more than was approved."""
+        terms, honoured = code_terms(proposal.lines[0].after), getattr(self.port, "conditions", ())
+        wanted = (name for name in ("once_per_customer", "category") if getattr(terms, name, None))
+        return bool(proposal.undoes) or all(name in honoured for name in wanted)
+
+    def _later_start(self, proposal: Proposal) -> datetime | None:
+        """The port has no start date, so a code is sent on its first day."""
         terms = code_terms(proposal.lines[0].after)
-        return not terms or terms.starts_on <= now().astimezone(self.zone).date()
+        starts_at = datetime.combine(terms.starts_on, time(), self.zone) if terms else None
+        return starts_at if starts_at and starts_at > now() else None
 
     async def _refresh(self, proposal: Proposal) -> None:
         """Codes are not mirrored."""

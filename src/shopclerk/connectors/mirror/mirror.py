@@ -22,11 +22,13 @@ from shopclerk.catalog.store import (
     is_storable_id,
     percent_off,
     record_edit,
+    remove_listings,
     tables,
     unfinished_promotions,
 )
 from shopclerk.catalog.store.tables import LIVE, products
 from shopclerk.catalog.types import Listing, Offer, Offers, Variant
+from shopclerk.commerce.proposals import keep_costs, restore_kept_costs, with_kept_costs
 from shopclerk.connectors.connector import Batch, Sale, Source
 from shopclerk.connectors.mirror.calls import PlatformCalls
 from shopclerk.connectors.mirror.tables import mirrored
@@ -95,6 +97,8 @@ class Mirror:
             """A sale is a percentage of the list price, so the two must change at the same moment."""
             set_sales(connection)
             yield
+            keep_costs(connection, {id: None for one in changed.values() for id in one.costs})
+            restore_kept_costs(connection, changed, self.currency)
 
         await self.database.write(mark)
         if changed := await self.database.read(self._changed, listings, as_of):
@@ -121,7 +125,7 @@ class Mirror:
         total = connection.execute(select(func.count()).select_from(products).where(LIVE)).scalar_one()
         if len(ids) * 10 > total and not however_many:
             return 0, len(ids)
-        _remove(connection, ids)
+        remove_listings(connection, ids)
         return len(ids), 0
 
     def _checked(self, items: Sequence[Listing]) -> tuple[dict[str, Listing], dict[str, str]]:
@@ -141,26 +145,22 @@ class Mirror:
     ) -> dict[str, Listing]:
         late = stamped_later(connection, PRODUCTS, listings, as_of)
         stored = Listings(self.currency).get(connection, listings)
-        return {id: one for id, one in listings.items() if id not in late and stored.get(id) != one}
+        wanted = with_kept_costs(connection, list(listings.values()), self.currency)
+        ids = (one.product.id for one in wanted if stored.get(one.product.id) != one)
+        return {id: listings[id] for id in ids if id not in late}
 
     def _release_variants(self, connection: Connection, changed: dict[str, Listing]) -> None:
         """A product that has lost a variant to another, as when its handle is renamed, is out of date."""
         ids = (variant.id for listing in changed.values() for variant in listing.product.variants)
         owners = {one.product.id for one, _ in Listings(self.currency).of_variants(connection, ids).values()}
         if former := sorted(owners - changed.keys()):
-            _remove(connection, former)
+            remove_listings(connection, former)
 
     def _still_newest(self, changed: dict[str, Listing], as_of: datetime) -> Iterator[Listing]:
         """Drops listings that were read again meanwhile. It is lazy, so it checks once the load has begun."""
         with self.database.reading() as connection:
             late = stamped_later(connection, PRODUCTS, changed, as_of)
         yield from (listing for id, listing in changed.items() if id not in late)
-
-
-def _remove(connection: Connection, ids: Sequence[str]) -> None:
-    for some in batches(ids):
-        connection.execute(delete(products).where(products.c.id.in_(some), LIVE))
-    record_edit(connection, ids)
 
 
 def stamp(

@@ -10,11 +10,14 @@ from sqlalchemy import Connection, func, select
 from shopclerk.catalog.store import Listings
 from shopclerk.catalog.types import Listing, changed_specs
 from shopclerk.commerce.proposals import (
+    COST_CHANGE,
     LISTING_EDIT,
+    NEW_PRODUCT,
     PRICE_CHANGE,
     PROMOTION,
     RESTOCK,
     STATUS_CHANGE,
+    STOCK_COUNT,
     ChangeLine,
     Proposal,
     amount_text,
@@ -27,8 +30,8 @@ from shopclerk.connectors.product_files.types import Conflict
 from shopclerk.core.money import Money
 from shopclerk.core.text import one_line, shorten
 
-_KINDS = (PRICE_CHANGE, PROMOTION, RESTOCK, LISTING_EDIT, STATUS_CHANGE)
-_OF_A_VARIANT = ("price", "stock", "promotion")
+_KINDS = (PRICE_CHANGE, PROMOTION, RESTOCK, STOCK_COUNT, COST_CHANGE, LISTING_EDIT, STATUS_CHANGE)
+_OF_A_VARIANT = ("price", "stock", "cost", "promotion")
 
 
 @dataclass(frozen=True)
@@ -60,6 +63,8 @@ class ApprovedValue:
         field, value, product = self.line.field, self.value, listing.product
         if field == "status":
             return replace(listing, status=value)
+        if field == "cost":
+            return replace(listing, costs={**listing.costs, self.line.key: Money.of(value, currency)})
         if self.of_a_variant:
             value = Money(Decimal(value), currency) if field == "price" and value else value
             new: dict[str, Any] = {field: value}
@@ -90,7 +95,7 @@ def approved_lines(connection: Connection, *statuses: str) -> list[ApprovedValue
 
 def last_applied(connection: Connection) -> object:
     """A value that changes whenever a change to the catalog is applied or undone."""
-    done = proposals.c.status.in_(("applied", "undone")), proposals.c.kind.in_(_KINDS)
+    done = proposals.c.status.in_(("applied", "undone")), proposals.c.kind.in_((*_KINDS, NEW_PRODUCT))
     query = select(func.count(), func.max(proposals.c.updated_at)).where(*done)
     return tuple(connection.execute(query).one())
 
@@ -105,12 +110,16 @@ def applied_values(
     for each in (each for each in latest if each.is_in(live.get(each.product_id))):
         value = _value_in(live[each.product_id], each.line)
         imported_since = last_import and last_import > each.proposal.updated_at
+        if each.line.field in ("cost", "stock") and each.value is None:  # an undo: a file may give one
+            continue
         if not (each.line.field == "stock" and imported_since and value != each.value):
             found.append(replace(each, value=value))
     return found
 
 
 def _value_in(listing: Listing, line: ChangeLine) -> Any:
+    if line.field == "cost":
+        return amount_text(listing.costs.get(line.key))
     if line.field in _OF_A_VARIANT:
         variant = listing.product.variant(line.key)
         return variant and (variant.stock if line.field == "stock" else amount_text(variant.price))

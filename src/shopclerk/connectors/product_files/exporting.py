@@ -73,6 +73,8 @@ class ExportWriter:
         cells: EditedCells = {}
         by_field, refused, counts = defaultdict(list), list[ApprovedValue](), Counter[int]()
         for each in changes:
+            if each.line.field == "cost" and not self._can_write("cost"):  # so it is kept here alone
+                continue
             if not self._has_change(each, *self._read(rows, {})):
                 by_field[each.line.field].append(each)
         # What others depend on comes first: the title, the status, and a price before a promotion on it.
@@ -180,6 +182,8 @@ class ExportWriter:
             return FileEdit(field=field, text=text, currency=currency)
         if change.value is None:
             return None
+        if field == "cost" or (field == "stock" and change.line.before is None):
+            return FileEdit(field=field, text=str(change.value), currency=currency)
         if field == "stock":  # a restock adds to whatever is there, and restocks add up
             units = change.line.after - change.line.before
             stock = (variant.stock or 0) + units if change.proposal.status == "to_upload" else change.value

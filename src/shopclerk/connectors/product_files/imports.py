@@ -1,7 +1,7 @@
 """Importing products, for the command and the portal alike. Its methods block, so call them in a thread."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -10,13 +10,14 @@ from typing import Literal
 from sqlalchemy import Connection, select
 
 from shopclerk.catalog.store.tables import LIVE, products
-from shopclerk.commerce.proposals import ProposalDeps, read_proposals
+from shopclerk.commerce.proposals import NEW_PRODUCT, ProposalDeps, read_proposals
 from shopclerk.commerce.proposals.tables import proposals
 from shopclerk.commerce.sales import link_order_lines
 from shopclerk.connectors.product_files.approved import applied_values, last_applied
 from shopclerk.connectors.product_files.differences import record_import
 from shopclerk.connectors.product_files.exporting import ExportFile, export_changes
 from shopclerk.connectors.product_files.merging import MergedListing
+from shopclerk.connectors.product_files.new_products import export_new_products
 from shopclerk.connectors.product_files.plan import ImportPlan, has_products
 from shopclerk.connectors.product_files.products import ProductFile, StoredProduct
 from shopclerk.connectors.product_files.recognising import OrdersNotProducts, check_sheet
@@ -105,7 +106,17 @@ class ProductImports:
         last_import = self.uploads.last_import()
         with self.deps.database.reading() as connection:
             applied = applied_values(connection, self.deps.listings, last_import)
-        return export_changes(self.deps, applied, sources)
+            waiting = read_proposals(
+                connection, proposals.c.status == "to_upload", proposals.c.kind == NEW_PRODUCT
+            )
+        files = export_changes(self.deps, applied, sources)
+        return [*files, *export_new_products(waiting, self._newest_format() if waiting else "")]
+
+    def _newest_format(self) -> str:
+        for upload in (one for one in self.uploads.imported() if not one.choices.updates_only):
+            with suppress(BadInput):
+                return self.open(self.uploads.path(upload), upload.choices).source.format.key
+        return ""
 
 
 class ProductImport:
@@ -222,6 +233,7 @@ class ProductImport:
         if last_applied(connection) != plan.applied:
             raise Busy(N_("A change was approved while the file was being read. Nothing changed; try again."))
         yield
+        plan.made_here.settle(connection, plan.seen, updates_only=self.file().updates_only)
         plan.promotion_review.end(connection, by)
         sales = plan.finish(connection)
         sales.store(connection)

@@ -14,7 +14,9 @@ from shopclerk.commerce.proposals import ProposalDeps
 from shopclerk.connectors.product_files.approved import ApprovedValue, applied_values, last_applied
 from shopclerk.connectors.product_files.differences import Differences
 from shopclerk.connectors.product_files.formats import plain
+from shopclerk.connectors.product_files.made_here import MadeHere
 from shopclerk.connectors.product_files.merging import ListingMerger, MergedListing
+from shopclerk.connectors.product_files.overlay import FieldOverlay
 from shopclerk.connectors.product_files.products import ProductFile
 from shopclerk.connectors.product_files.promotions import DatedSaleChanges, PromotionReview, plan_dated_sales
 from shopclerk.connectors.product_files.recognising import FORMATS
@@ -55,6 +57,7 @@ class ImportPlan:
         self.reader = file.new_reader()
         self.promotion_review = PromotionReview(deps.changes.prices, keep=choices.approved != "overwrite")
         self.seen: dict[str, None] = {}  # the ids of the products given so far
+        self.made_here = MadeHere()
         self._differences = Differences()
         self.applied: object = None  # `last_applied`, when the pass began
         self.is_whole_catalog = False  # no earlier file is needed any more
@@ -68,6 +71,8 @@ class ImportPlan:
             is_stocked = has_products(connection, currency)
             approved = applied_values(connection, self._deps.listings, last_import) if is_stocked else []
             self.promotion_review.read(connection)
+            if is_stocked:
+                self.made_here.read(connection, self._deps.listings)
         by_product, theirs = defaultdict(list), dict[str, Listing]()
         for each in approved:
             by_product[each.product_id].append(each)
@@ -80,6 +85,7 @@ class ImportPlan:
             new = self._file.listings(self.reader, every_product=self._choices.replace)
             given = (MergedListing(None, listing) for listing in new)
         has_unpriced_options, unpriced = False, 0
+        has_status = FieldOverlay(self._file, self.reader).has("status")
         for merged in given:
             if old := merged.old:
                 disputed = set[str]()
@@ -98,6 +104,7 @@ class ImportPlan:
                     left = {variant.id for variant in merged.new.product.variants}
                     report.removed_variants += [v.id for v in old.product.variants if v.id not in left]
             else:
+                merged = merged._replace(new=self.made_here.adopt(merged.new, file_has_status=has_status))
                 report.added.append(merged.new.product.id)
                 self._differences.add_product(merged.new.product)
             product = merged.new.product
@@ -112,6 +119,9 @@ class ImportPlan:
             has_unpriced_options |= len(product.variants) > 1 and not product.variants[0].priced
             yield merged
         report.products = len(self.seen)
+        for listing in self.made_here.missing_from(self.seen) if self._choices.replace else ():
+            theirs[listing.product.id] = listing
+            yield MergedListing(listing, listing)
         self._find_absent()
         report.differences, report.difference_counts = (
             self._differences.listed(),
@@ -138,7 +148,10 @@ class ImportPlan:
     def _find_absent(self) -> None:
         with self._deps.database.reading() as connection:
             shops = select(products.c.id, products.c.title).where(LIVE).order_by(products.c.position)
-            absent = {id: title for id, title in connection.execute(shops) if id not in self.seen}
+            found = connection.execute(shops)
+            absent = {
+                id: title for id, title in found if id not in self.seen and id not in self.made_here.listings
+            }
         self.report.absent = len(absent)
         if not absent or not self._choices.replace:
             return

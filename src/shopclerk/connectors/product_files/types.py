@@ -113,7 +113,9 @@ class ImportReport:
             return Money.of(match[0], currency).format(locale)
 
         conflicts = [
-            signed(each, "approved", "in_file", "if_kept") if each.field in ("price", "promotion") else each
+            signed(each, "approved", "in_file", "if_kept")
+            if each.field in ("price", "promotion", "cost")
+            else each
             for each in self.conflicts
         ]
         below_floor = [signed(each, "price", "floor") for each in self.below_floor]

@@ -6,7 +6,9 @@ from shopclerk.connectors.shopify.app_proxy import AppProxy
 from shopclerk.connectors.shopify.back_office import ShopifyBackOffice
 from shopclerk.connectors.shopify.carts import ShopifyCarts
 from shopclerk.connectors.shopify.check import check_connection
+from shopclerk.connectors.shopify.codes import ShopifyCodes
 from shopclerk.connectors.shopify.discounts import Discounts
+from shopclerk.connectors.shopify.new_products import ShopifyNewProducts
 from shopclerk.connectors.shopify.orders import ShopifyOrders
 from shopclerk.connectors.shopify.products import ShopifyOffers
 from shopclerk.connectors.shopify.source import ShopifySource
@@ -25,6 +27,8 @@ def connect(setup: Setup) -> Connector:
         carts=ShopifyCarts(api),
         orders=ShopifyOrders(api),
         back_office=ShopifyBackOffice(api, discounts),
+        codes=ShopifyCodes(api),
+        new_products=ShopifyNewProducts(api),
         sign_in=AppProxy(setup.options["shop"], setup.secrets["client_secret"]).customer,
         sales_keep="amount",
         close=api.close,

@@ -68,6 +68,12 @@ class ShopifyApi:
                 return _data(query, body)
         raise Unavailable("Shopify is throttling requests")
 
+    async def scopes(self) -> set[str]:
+        """Those that the store has granted. Writing implies reading."""
+        data = await self.admin(queries.SHOP)
+        granted = {one["handle"] for one in data["currentAppInstallation"]["accessScopes"]}
+        return granted | {scope.replace("write_", "read_") for scope in granted}
+
     async def mutate(self, query: str, **variables: Any) -> Json:
         return mutation_result(await self.admin(query, **variables))
 

@@ -2,7 +2,7 @@
 
 import json
 import time
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from uuid import uuid4
 
@@ -11,6 +11,7 @@ from shopclerk.connectors import Declined, Edit, Unavailable, Write
 from shopclerk.connectors.shopify import products, queries
 from shopclerk.connectors.shopify.api import Json, ShopifyApi, gid, mutation_result, numeric_id
 from shopclerk.connectors.shopify.discounts import Discounts, needs_percentages
+from shopclerk.connectors.shopify.translations import write_translations
 from shopclerk.core.sheets import text_to_html
 
 _FIELDS = {"title": "title", "brand": "vendor", "category": "productType", "tags": "tags"}
@@ -24,9 +25,20 @@ _UNKNOWN = {"IDEMPOTENCY_CONCURRENT_REQUEST", "SERVICE_UNAVAILABLE"}
 class ShopifyBackOffice:
     api: ShopifyApi
     discounts: Discounts
-    kinds = ("price_change", "restock", "listing_edit", "status_change", "promotion")
+    kinds = (
+        "price_change",
+        "restock",
+        "listing_edit",
+        "status_change",
+        "promotion",
+        "stock_count",
+        "cost_change",
+        "translation",
+    )
 
     async def write(self, write: Write) -> Mapping[int, str]:
+        if write.kind == "translation":
+            return await write_translations(self.api, write.edits)
         declined = {}
         if write.promotion and write.edits[0].after is None:
             await self.discounts.end(write.promotion)
@@ -48,6 +60,9 @@ class ShopifyBackOffice:
         if edit.field == "price":
             id = gid("ProductVariant", edit.variant_id)
             await self.api.mutate(queries.UPDATE_PRICE, product=row["id"], id=id, price=edit.after or "0")
+        elif edit.field == "cost":
+            id = gid("ProductVariant", edit.variant_id)
+            await self.api.mutate(queries.UPDATE_COST, product=row["id"], id=id, cost=edit.after)
         elif edit.field == "status":
             changed = await self._update(row, {"status": edit.after.upper()})
             if edit.after == "active" and not changed["publishedAt"]:
@@ -109,19 +124,23 @@ async def _stock_change(api: ShopifyApi, edit: Edit) -> Json:
     if not data["productVariant"]:
         raise Declined("The variant has been deleted.")
     item = data["productVariant"]["inventoryItem"]
-    levels = [one for one in item["inventoryLevels"]["nodes"] if one["location"]["fulfillsOnlineOrders"]]
-    if len(levels) > 1:
-        wanted = api.options.get("location")
-        levels = [
-            one for one in levels if wanted in (one["location"]["name"], numeric_id(one["location"]["id"]))
-        ]
-    if len(levels) != 1:
+    levels = item["inventoryLevels"]["nodes"]
+    level = online_location(api, [one["location"] | {"units": one["quantities"][0]} for one in levels])
+    return {
+        "inventoryItemId": item["id"],
+        "locationId": level["id"],
+        "delta": edit.after - edit.before,
+        "changeFromQuantity": level["units"]["quantity"],
+    }
+
+
+def online_location(api: ShopifyApi, locations: Sequence[Json]) -> Json:
+    """The one whose stock a proposal changes."""
+    found = [one for one in locations if one["fulfillsOnlineOrders"]]
+    if len(found) > 1:
+        found = [one for one in found if api.options.get("location") in (one["name"], numeric_id(one["id"]))]
+    if len(found) != 1:
         raise Declined(
             "It has no single location for online orders. Set `location` under [platform.options]."
         )
-    return {
-        "inventoryItemId": item["id"],
-        "locationId": levels[0]["location"]["id"],
-        "delta": edit.after - edit.before,
-        "changeFromQuantity": levels[0]["quantities"][0]["quantity"],
-    }
+    return found[0]

@@ -39,6 +39,12 @@ async def check_connection(setup: Setup) -> Checked:
     ]
     if "read_all_orders" not in granted:
         remarks.append("Without the read_all_orders scope, Shopify shows only the last 60 days of orders.")
+    if "write_publications" not in granted:
+        remarks.append("Without the write_publications scope, you must publish each new product in Shopify.")
+    if "write_translations" not in granted or granted.isdisjoint(("read_locales", "write_locales")):
+        remarks.append(
+            "Without the write_translations and read_locales scopes, only the chat shows translations."
+        )
     return Checked(
         options={"shop": shop["myshopifyDomain"], "site": site},
         settings={"widget.sign_in_url": f"{site}/account/login"},

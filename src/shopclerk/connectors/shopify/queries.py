@@ -127,3 +127,67 @@ CREATE_DISCOUNT = """mutation($discount: DiscountAutomaticBasicInput!) {
     }
 }"""
 DELETE_DISCOUNT = "mutation($id: ID!) { result: discountAutomaticDelete(id: $id) { userErrors { message } } }"
+
+UPDATE_COST = """mutation($product: ID!, $id: ID!, $cost: Decimal) {
+    result: productVariantsBulkUpdate(
+        productId: $product, variants: [{id: $id, inventoryItem: {cost: $cost}}]
+    ) { userErrors { message } }
+}"""
+
+MADE_BY = """query($handle: String!) {
+    product: productByIdentifier(identifier: {handle: $handle}) {
+        id status mark: metafield(namespace: "shopclerk", key: "proposal") { jsonValue }
+    }
+}"""
+LOCATIONS = "query { locations(first: 250) { nodes { id name fulfillsOnlineOrders } } }"
+CREATE_PRODUCT = """mutation($product: ProductSetInput!) {
+    result: productSet(input: $product, synchronous: true) { product { id handle } userErrors { message } }
+}"""
+PUBLICATIONS = """query {
+    publications(first: 50, catalogType: APP) { nodes { id channels(first: 5) { nodes { handle } } } }
+}"""
+PUBLISH = """mutation($id: ID!, $publication: ID!) {
+    result: publishablePublish(id: $id, input: [{publicationId: $publication}]) { userErrors { message } }
+}"""
+
+LOCALES = "query { shopLocales { locale primary } }"
+TRANSLATABLE = """query($id: ID!) {
+    translatableResource(resourceId: $id) { translatableContent { key digest } }
+}"""
+TRANSLATE = """mutation($id: ID!, $translation: TranslationInput!) {
+    result: translationsRegister(resourceId: $id, translations: [$translation]) {
+        translations { key } userErrors { message }
+    }
+}"""
+UNTRANSLATE = """mutation($id: ID!, $locale: String!, $key: String!) {
+    result: translationsRemove(resourceId: $id, locales: [$locale], translationKeys: [$key]) {
+        userErrors { message }
+    }
+}"""
+
+_CODE_STATE = "status endsAt usageLimit asyncUsageCount"
+CODE = f"""query($code: String!) {{
+    node: codeDiscountNodeByCode(code: $code) {{ id codeDiscount {{
+        __typename
+        ... on DiscountCodeBasic {{ tags {_CODE_STATE} }}
+        ... on DiscountCodeFreeShipping {{ tags {_CODE_STATE} }}
+        ... on DiscountCodeBxgy {{ {_CODE_STATE} }}
+        ... on DiscountCodeApp {{ {_CODE_STATE} }}
+    }} }}
+}}"""
+CREATE_CODE = """mutation($discount: DiscountCodeBasicInput!) {
+    result: discountCodeBasicCreate(basicCodeDiscount: $discount) { userErrors { message } }
+}"""
+CREATE_SHIPPING_CODE = """mutation($discount: DiscountCodeFreeShippingInput!) {
+    result: discountCodeFreeShippingCreate(freeShippingCodeDiscount: $discount) { userErrors { message } }
+}"""
+EXTEND_CODE = """mutation($id: ID!, $end: DateTime!) {
+    result: discountCodeBasicUpdate(id: $id, basicCodeDiscount: {endsAt: $end}) { userErrors { message } }
+}"""
+EXTEND_SHIPPING_CODE = """mutation($id: ID!, $end: DateTime!) {
+    result: discountCodeFreeShippingUpdate(id: $id, freeShippingCodeDiscount: {endsAt: $end}) {
+        userErrors { message }
+    }
+}"""
+END_CODE = "mutation($id: ID!) { result: discountCodeDeactivate(id: $id) { userErrors { message } } }"
+DELETE_CODE = "mutation($id: ID!) { result: discountCodeDelete(id: $id) { userErrors { message } } }"

@@ -7,6 +7,7 @@ from shopclerk.connectors.woocommerce.carts import WooCarts
 from shopclerk.connectors.woocommerce.check import check_connection
 from shopclerk.connectors.woocommerce.choices import OpenChoices
 from shopclerk.connectors.woocommerce.coupons import WooCoupons
+from shopclerk.connectors.woocommerce.new_products import WooNewProducts
 from shopclerk.connectors.woocommerce.orders import WooOrders
 from shopclerk.connectors.woocommerce.plugin import PluginSignIn, plugin_zip
 from shopclerk.connectors.woocommerce.products import WooProducts
@@ -33,6 +34,7 @@ def connect(setup: Setup) -> Connector:
         orders=orders,
         back_office=WooBackOffice(api, products),
         codes=coupons,
+        new_products=WooNewProducts(api, settings),
         webhook=WooWebhooks(setup).is_news,
         sign_in=PluginSignIn(setup),
         close=api.close,

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from datetime import timedelta
 from decimal import Decimal
 
-from shopclerk.connectors import Declined, Edit, PromotionTerms, Write
+from shopclerk.connectors import NO_PLACE, Declined, Edit, PromotionTerms, Write
 from shopclerk.connectors.woocommerce.api import (
     REST,
     Json,
@@ -41,7 +41,15 @@ class _Update:
 class WooBackOffice:
     api: WooApi
     reader: WooProducts
-    kinds = ("price_change", "restock", "listing_edit", "status_change", "promotion")
+    kinds = (
+        "price_change",
+        "restock",
+        "listing_edit",
+        "status_change",
+        "promotion",
+        "stock_count",
+        "cost_change",
+    )
 
     async def write(self, write: Write) -> Mapping[int, str]:
         await self.reader.settings.read()
@@ -75,7 +83,15 @@ class WooBackOffice:
                 if not own[0].variant_id:
                     body, refused = await ListingEdits(self.api, product.row).fields(own)
                 elif own[0].field == "stock":
-                    body = _restock(rows[id], own, write.key)
+                    body = _restock(
+                        rows[id], _one_count(own) if write.kind == "stock_count" else own, write.key
+                    )
+                elif own[0].field == "cost":
+                    if "cost_of_goods_sold" not in rows[id]:  # the feature is switched off
+                        raise Declined(NO_PLACE)
+                    item = items[own[0].variant_id]
+                    _require_all_choices(own, [variant for variant, one in items.items() if one is item])
+                    body = cost_field(own[0].after)
                 else:
                     item = items[own[0].variant_id]
                     _require_all_choices(own, [variant for variant, one in items.items() if one is item])
@@ -110,7 +126,8 @@ class WooBackOffice:
 
 def _require_all_choices(edits: Sequence[Edit], variant_ids: Sequence[str]) -> None:
     if {edit.variant_id for edit in edits} != set(variant_ids) or len({edit.after for edit in edits}) > 1:
-        raise Declined(f"In WooCommerce {len(variant_ids)} choices share this price. Change them all alike.")
+        what = "cost" if edits[0].field == "cost" else "price"
+        raise Declined(f"In WooCommerce {len(variant_ids)} choices share this {what}. Change them all alike.")
 
 
 def _entered(item: SoldItem, shown: str) -> str:
@@ -154,6 +171,19 @@ def _sale(price: str, starts: str, ends: str, mark: str) -> Json:
         "date_on_sale_to_gmt": ends,
         "meta_data": [{"key": PROMOTION_MARK, "value": mark}],
     }
+
+
+def cost_field(cost: Decimal | str | None) -> Json:
+    """It takes only a JSON number, and zero for none. A variation's is not to be added to its parent's."""
+    values = [{"defined_value": float(cost or 0)}]
+    return {"cost_of_goods_sold": {"values": values, "defined_value_is_additive": False}}
+
+
+def _one_count(edits: Sequence[Edit]) -> Sequence[Edit]:
+    """Variations that share a stock each show all of it, so their counts are one count."""
+    if len({edit.after for edit in edits}) > 1:
+        raise Declined("In WooCommerce these variants share one stock. Give each the count of them all.")
+    return edits[:1]
 
 
 def _restock(row: Json, edits: Sequence[Edit], key: str) -> Json:

@@ -6,6 +6,7 @@ from decimal import Decimal
 
 from shopclerk.connectors import CartDiscount, CodeTerms, Declined, Money
 from shopclerk.connectors.woocommerce.api import REST, Json, WooApi, meta_value, read_gmt
+from shopclerk.connectors.woocommerce.listing_edits import find_term
 from shopclerk.connectors.woocommerce.store_settings import StoreSettingsReader
 from shopclerk.core.db import now
 
@@ -18,6 +19,7 @@ _CLOCKS = timedelta(minutes=5)  # so that a store whose clock is behind ends a c
 class WooCoupons:
     api: WooApi
     settings: StoreSettingsReader
+    conditions = ("once_per_customer", "category")
 
     async def start(self, terms: CodeTerms, ends_at: datetime, key: str) -> None:
         wanted = await self._fields(terms)
@@ -47,6 +49,10 @@ class WooCoupons:
         await self.api.call("PUT", f"{_COUPONS}/{held['id']}", _expiry(ends_at))
         await self._require_end(code, ends_at)
 
+    async def works_until(self, code: str, moment: datetime) -> bool:
+        held = await self._find(code)
+        return bool(held and not _state(held) and (read_gmt(held["date_expires_gmt"]) or moment) >= moment)
+
     async def why_refused(self, code: str, subtotal: Money) -> CartDiscount:
         """The cart's own reason is prose in the store's language, so this looks at the coupon."""
         if not (held := await self._find(code)):
@@ -63,6 +69,13 @@ class WooCoupons:
     async def _fields(self, terms: CodeTerms) -> Json:
         settings = await self.settings.read()
         amount = settings.entered(terms.amount, settings.factor()) if terms.amount else terms.percent or 0
+        conditions: Json = {"usage_limit": terms.max_uses} if terms.max_uses else {}
+        if terms.once_per_customer:
+            conditions["usage_limit_per_user"] = 1
+        if terms.category:
+            conditions["product_categories"] = [
+                (await find_term(self.api, "categories", terms.category))["id"]
+            ]
         return {
             "discount_type": "percent" if terms.percent else "fixed_cart",
             "amount": str(amount),
@@ -71,7 +84,7 @@ class WooCoupons:
             # The limits were checked for one code alone, on prices that no sale has cut.
             "individual_use": True,
             "exclude_sale_items": not terms.free_shipping,
-        } | ({"usage_limit": terms.max_uses} if terms.max_uses else {})
+        } | conditions
 
     async def _find(self, code: str) -> Json | None:
         rows = await self.api.get(_COUPONS, {"code": code}) if code.strip() else []

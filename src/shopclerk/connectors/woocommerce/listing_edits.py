@@ -46,30 +46,37 @@ class ListingEdits:
                     row, await self.api.get(f"{REST}/products/{row['id']}", unrendered), edit.after
                 )
             case ("brand", _, _):  # it ignores an empty list, and drops an id that is no brand's
-                return {"brands": [await self._term("brands", edit.after) if edit.after else {"id": 0}]}
+                return {
+                    "brands": [await find_term(self.api, "brands", edit.after) if edit.after else {"id": 0}]
+                }
             case ("category", _, _) if len(row["categories"]) > 1:
                 raise Declined("It is in several categories. Change them in WooCommerce.")
             case ("category", _, _):
-                return {"categories": [await self._term("categories", edit.after)] if edit.after else []}
+                return {
+                    "categories": [await find_term(self.api, "categories", edit.after)] if edit.after else []
+                }
             case ("tags", _, _):
                 others = [plain_line(one["name"]) for one in self.row["categories"][1:]]
                 if lost := [name for name in others if name not in edit.after]:
                     raise Declined(f'"{lost[0]}" is one of its categories. Change them in WooCommerce.')
-                return {"tags": [await self._term("tags", name) for name in edit.after if name not in others]}
+                return {
+                    "tags": [
+                        await find_term(self.api, "tags", name) for name in edit.after if name not in others
+                    ]
+                }
             case ("spec", _, name):
                 return _spec(row, name, edit.after)
         raise Declined("WooCommerce has no such field.")
 
-    async def _term(self, kind: str, name: str) -> Json:
-        """A tag or a brand is made if it is new. A category is in the shop's menus, so it must exist."""
-        route = f"{REST}/products/{kind}"
-        found = await self.api.all(route, {"search": _html(name), "_fields": "id,name"})
-        named = [term for term in found if plain_line(term["name"]) == name]
-        if kind == "categories" and len(named) != 1:
-            raise Declined(f'WooCommerce has no single category named "{name}".')
-        return {
-            "id": (named[0] if named else await self.api.call("POST", route, {"name": _html(name)}))["id"]
-        }
+
+async def find_term(api: WooApi, kind: str, name: str) -> Json:
+    """A tag or a brand is made if it is new. A category is in the shop's menus, so it must exist."""
+    route = f"{REST}/products/{kind}"
+    found = await api.all(route, {"search": _html(name), "_fields": "id,name"})
+    named = [term for term in found if plain_line(term["name"]) == name]
+    if kind == "categories" and len(named) != 1:
+        raise Declined(f'WooCommerce has no single category named "{name}".')
+    return {"id": (named[0] if named else await api.call("POST", route, {"name": _html(name)}))["id"]}
 
 
 def _html(text: str) -> str:

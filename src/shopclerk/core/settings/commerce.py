@@ -72,6 +72,12 @@ class LimitSettings(Section):
     standing_requests: int = Field(
         50, ge=0, le=500, description="Scheduled reports and alerts that run at once."
     )
+    cost_cut_percent: Decimal = Field(
+        Decimal(50),
+        ge=0,
+        le=100,
+        description="How far proposals may lower a unit cost in 7 days, since the price floor follows it.",
+    )
     campaign_budget: Decimal | None = Field(None, ge=0)
     items: int = Field(100, ge=1, le=2000)
     # The form that approves them must fit in one request.

@@ -2,6 +2,6 @@
 
 from .assurances import allergen_claim
 from .evidence import Evidence, EvidenceSource, SupportedFigure, approved, facts_in, prices, unit_of
-from .judge import makes_claims, objection
+from .judge import codes_in, makes_claims, objection
 from .links import find_links, host_of
 from .wording import clause_around, has, kinds_in

@@ -44,6 +44,11 @@ class Claim:
         return has(f"{self.before}§{self.after}", key) is not None
 
 
+def codes_in(text: str) -> list[str]:
+    """What reads as a discount code or a tracking number."""
+    return [*map("".join, _CODE.findall(text))]
+
+
 def makes_claims(sentence: str, currency: str) -> bool:
     """False for most sentences, which then need no evidence fetched."""
     text = _as_read(sentence)
@@ -58,7 +63,7 @@ def objection(sentence: str, evidence: Evidence, *, users_voice: bool = False) -
         listed = any(link in source.links or link in source.name.lower() for source in sources)
         if not (listed or link in find_links(typed) or host_of(link) in evidence.hosts):
             return "that link is not the shop's"
-    for code in map("".join, _CODE.findall(sentence)):
+    for code in codes_in(sentence):
         is_known = code.lower() in typed or any(code.lower() in source.text.lower() for source in sources)
         if not (is_known or find_figures(code, evidence.currency)):  # "FCFA1900" is a price
             return f"no record or policy has the code {code}"

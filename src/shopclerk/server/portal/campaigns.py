@@ -42,7 +42,7 @@ async def propose(ctx: Editor) -> Response:
             starts_on=form.day("starts_on"),
             ends_on=form.day("ends_on"),
         )
-        return await inbox.submit_proposal(ctx, ctx.shop.changes.campaigns.launch(campaign))
+        return await inbox.submit_proposal(ctx, await ctx.shop.changes.campaigns.draft(campaign))
     except Refusal as refusal:
         return await index(ctx.with_error(refusal))
 

@@ -29,6 +29,7 @@ async def index(ctx: Viewer) -> Response:
         codes=await shop.database.read(read_codes),
         waiting=inbox.proposal_cards(ctx, (one for one in reviews if one.proposal.kind == DISCOUNT_CODE)),
         describe=shop.changes.codes.describe,
+        categories=sorted(name for name, _ in (await shop.catalog.counts()).categories if name),
         today=datetime.now(shop.settings.zone).date(),
     )
 
@@ -46,6 +47,8 @@ async def propose(ctx: Editor) -> Response:
             starts_on=form.day("starts_on"),
             ends_on=form.day("ends_on"),
             max_uses=form.whole("max_uses") if form.line("max_uses") else None,
+            once_per_customer=bool(form.raw("once_per_customer")),
+            category=form.line("category"),
         )
         change = await ctx.shop.database.read(ctx.shop.changes.codes.create, terms)
         return await inbox.submit_proposal(ctx, change)

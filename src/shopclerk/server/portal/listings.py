@@ -10,34 +10,45 @@ from typing import Literal
 from fastapi import APIRouter, Response
 
 from shopclerk.agents.merchant import ListingRow, search_listings
-from shopclerk.catalog.store import LISTING_PROBLEMS, ListingFilter, ListingProblem, unfinished_promotions
+from shopclerk.catalog.store import (
+    LISTING_PROBLEMS,
+    ListingFilter,
+    ListingProblem,
+    current_translations,
+    read_translations,
+    unfinished_promotions,
+)
 from shopclerk.catalog.types import Listing, ListingStatus
 from shopclerk.commerce.proposals import (
     LISTING_FIELDS,
     OPEN_STATUSES,
+    TRANSLATED_FIELDS,
     ChangeDrafts,
     LeftOut,
     ProposedChange,
+    language_name,
     left_out_csv,
     margin_text,
     period_text,
     promotions_on,
+    translations_csv,
 )
 from shopclerk.core.errors import NotFound, Refusal
 from shopclerk.core.identity import secret_hash
-from shopclerk.core.languages.translation import N_
+from shopclerk.core.languages.translation import LOCALES, N_
 from shopclerk.core.text import one_line
-from shopclerk.server.portal import inbox
+from shopclerk.server.portal import inbox, new_product
 from shopclerk.server.portal.context import Editor, PageNumber, PortalContext, PortalPage, Viewer
 from shopclerk.server.portal.form import FormData
 from shopclerk.server.portal.list_forms import ListForm, propose_for_all
 
 routes = APIRouter(prefix="/listings")
 PAGE = PortalPage(routes, "Listings", "M4 4h7.5l8.5 8.5-7.5 7.5L4 11.5zM8.5 8.5h.01")
+routes.include_router(new_product.routes)  # before the routes that take any id
 
 _PAGE_SIZE = 25
 _MOST_AUDITED = 20_000  # counting problems reads every listing, so a larger catalog waits to be asked
-ListingForm = Literal["price", "promotion", "restock", "edit", "status"]
+ListingForm = Literal["price", "promotion", "restock", "edit", "status", "count", "cost", "translation"]
 
 
 @routes.get("")
@@ -116,6 +127,11 @@ async def _catalog_page(
     )
 
 
+@routes.get("/_translations.csv")
+async def export_translations(ctx: Viewer) -> Response:
+    return ctx.download("translations.csv", await translations_csv(ctx.shop.desk, ctx.principal))
+
+
 @routes.get("/{id:path}")
 async def show(ctx: Viewer, id: str, draft: ListingForm = "price") -> Response:
     shop, listing = ctx.shop, await _listing(ctx, id)
@@ -124,6 +140,11 @@ async def show(ctx: Viewer, id: str, draft: ListingForm = "price") -> Response:
     own = [r for r in reviews if any(line.facts.get("product") == id for line in r.proposal.lines)]
     offers = await shop.database.read(unfinished_promotions, [variant.id for variant in variants])
     boxes = _editable_texts(listing)
+    texts = (await shop.database.read(read_translations, [id])).get(id, {})
+    languages = {code: language_name(code, ctx.locale) for code in LOCALES}
+    language = ctx.request.query_params.get("language", "")
+    if language not in languages:
+        language = next(code for code in languages if code != shop.settings.locale)
     return await ctx.render(
         "listing.html",
         listing=listing,
@@ -136,6 +157,10 @@ async def show(ctx: Viewer, id: str, draft: ListingForm = "price") -> Response:
         waiting=inbox.proposal_cards(ctx, own),
         boxes=boxes,
         categories=(await shop.catalog.counts()).categories if draft == "edit" else (),
+        languages=languages,
+        language=language,
+        texts=texts,
+        translations=current_translations(texts, listing.product.title, listing.product.description),
         fingerprints={field: _fingerprint(field, text) for field, text in boxes.items()},
         today=datetime.now(shop.settings.zone).date(),
     )
@@ -145,6 +170,8 @@ async def show(ctx: Viewer, id: str, draft: ListingForm = "price") -> Response:
 async def propose(ctx: Editor, id: str, draft: ListingForm = "price") -> Response:
     listing = await _listing(ctx, id)
     try:
+        if draft == "translation":
+            return await inbox.submit_proposal(ctx, await _translation(ctx, listing))
         return await inbox.submit_proposal(ctx, _FORM_READERS[draft](ctx.shop.changes, listing, ctx.form))
     except Refusal as refusal:
         return await show(ctx.with_error(refusal), id, draft)
@@ -212,6 +239,28 @@ def _status(changes: ChangeDrafts, listing: Listing, form: FormData) -> Proposed
     return changes.copy.set_status([listing], "active" if form.raw("status") == "active" else "paused")
 
 
+def _count(changes: ChangeDrafts, listing: Listing, form: FormData) -> ProposedChange:
+    named = ((item, f"counted:{item[1].id}") for item in listing.with_variants)
+    return changes.counts.count((item, form.whole(name)) for item, name in named if form.line(name))
+
+
+def _cost(changes: ChangeDrafts, listing: Listing, form: FormData) -> ProposedChange:
+    named, currency = (
+        ((item, f"cost:{item[1].id}") for item in listing.with_variants),
+        changes.costs.settings.currency,
+    )
+    return changes.costs.change(
+        (item, form.amount(name, currency)) for item, name in named if form.line(name)
+    )
+
+
+async def _translation(ctx: PortalContext, listing: Listing) -> ProposedChange:
+    texts = [
+        (listing, {field: ctx.form.text(field) for field in TRANSLATED_FIELDS if field in ctx.form.fields})
+    ]
+    return await ctx.shop.database.read(ctx.shop.changes.translations.translate, ctx.form.line("into"), texts)
+
+
 # Each reads one of the forms on a listing's page.
 _FORM_READERS: dict[str, Callable[[ChangeDrafts, Listing, FormData], ProposedChange]] = {
     "price": _price,
@@ -219,4 +268,6 @@ _FORM_READERS: dict[str, Callable[[ChangeDrafts, Listing, FormData], ProposedCha
     "restock": _restock,
     "edit": _edit,
     "status": _status,
+    "count": _count,
+    "cost": _cost,
 }

@@ -5,7 +5,9 @@ Subclass the contracts of the ports that you serve, and give two fixtures, `conn
 
 import pytest
 
-pytest.register_assert_rewrite(*(f"{__name__}.{name}" for name in ("carts", "changes", "orders", "source")))
+pytest.register_assert_rewrite(
+    *(f"{__name__}.{name}" for name in ("carts", "changes", "orders", "records", "source"))
+)
 
 from shopclerk.testing.contract.bench import Backstage, Bench, Contract, Item  # noqa: E402
 from shopclerk.testing.contract.carts import CartContract, StorefrontCartContract  # noqa: E402
@@ -16,6 +18,12 @@ from shopclerk.testing.contract.changes import (  # noqa: E402
     StockContract,
 )
 from shopclerk.testing.contract.orders import OrderContract  # noqa: E402
+from shopclerk.testing.contract.records import (  # noqa: E402
+    CodeContract,
+    CountContract,
+    KeptValuesContract,
+    NewProductContract,
+)
 from shopclerk.testing.contract.source import CatalogContract, SyncContract  # noqa: E402
 
 __all__ = [
@@ -23,9 +31,13 @@ __all__ = [
     "Bench",
     "CartContract",
     "CatalogContract",
+    "CodeContract",
     "Contract",
+    "CountContract",
     "Item",
+    "KeptValuesContract",
     "ListingContract",
+    "NewProductContract",
     "OrderContract",
     "PriceContract",
     "PromotionContract",

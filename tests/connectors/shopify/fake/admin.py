@@ -3,6 +3,7 @@
 import json
 import re
 from datetime import UTC, datetime
+from hashlib import sha256
 
 from graphql import GraphQLError
 
@@ -48,6 +49,46 @@ class Queries:
     def productVariant(self, info, id):
         row = self.store.variants.get(number(id, "ProductVariant"))
         return row and self.show_variant(row)
+
+    def locations(self, info, **page):
+        rows = [
+            {"id": gid("Location", id), "name": name, "fulfillsOnlineOrders": online}
+            for id, (name, online) in self.store.locations.items()
+        ]
+        return connection(rows)(info, **page)
+
+    def publications(self, info, **page):
+        self.require("write_publications")
+        handles = enumerate(("pos", "online_store"))
+        rows = [{"id": gid("Publication", n), "channels": connection([{"handle": h}])} for n, h in handles]
+        return connection(rows)(info, **page)
+
+    def shopLocales(self, info, **which):
+        self.require("read_locales")
+        return [{"locale": code, "primary": not n} for n, code in enumerate(self.store.languages)]
+
+    def translatableResource(self, info, resourceId):
+        row = self.product_with(resourceId)
+        texts = {"title": row["title"], "body_html": row["descriptionHtml"]}
+        content = [
+            {"key": key, "digest": sha256(text.encode()).hexdigest()} for key, text in texts.items() if text
+        ]
+        return {"translatableContent": content}
+
+    def codeDiscountNodeByCode(self, info, code):
+        if not (row := self.store.codes.get(code.upper())):
+            return None
+        is_over = row.get("endsAt") and datetime.fromisoformat(row["endsAt"]) <= datetime.now(UTC)
+        shown = {"__typename": "DiscountCodeBasic", "tags": [], "asyncUsageCount": 0} | row
+        return {"id": code.upper(), "codeDiscount": shown | {"status": "EXPIRED" if is_over else "ACTIVE"}}
+
+    def require(self, scope):
+        if scope not in self.store.scopes:
+            raise GraphQLError(f"Required access: `{scope}`.", extensions={"code": "ACCESS_DENIED"})
+
+    def product_with(self, id):
+        [row] = (row for row in self.store.products.values() if row["id"] == id)
+        return row
 
     def nodes(self, info, ids):
         return [self.productVariant(info, id) for id in ids]

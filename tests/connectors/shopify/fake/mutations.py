@@ -42,7 +42,7 @@ class Admin(Queries):
         return done(bulkOperation={"id": gid("BulkOperation", id)})
 
     def productUpdate(self, info, product):
-        [row] = (row for row in self.store.products.values() if row["id"] == product["id"])
+        row = self.product_with(product["id"])
         if len(product.get("title", "")) > 255:
             return refused("Title is too long (maximum is 255 characters)")
         for field in product.pop("metafields", ()):
@@ -56,6 +56,8 @@ class Admin(Queries):
             row = self.store.variants.get(number(change.pop("id"), "ProductVariant"))
             if not row or row["of"]["id"] != productId:
                 return refused("Product variant does not exist")
+            if "cost" in (item := change.pop("inventoryItem", {})):
+                row["unitCost"] = item["cost"] and {"amount": item["cost"]}
             row.update(change, updatedAt=stamp())
         return done()
 
@@ -112,3 +114,81 @@ class Admin(Queries):
 
     def discountAutomaticDelete(self, info, id):
         return done() if self.store.discounts.pop(id, None) else refused("Automatic discount does not exist.")
+
+    def productSet(self, info, input, synchronous):
+        if input["handle"] in self.store.products:
+            return refused("Handle has already been taken", "HANDLE_NOT_UNIQUE")
+        offered = {(one["name"], v["name"]) for one in input.pop("productOptions") for v in one["values"]}
+
+        def variant(given):
+            chosen, item = (
+                [(v["optionName"], v["name"]) for v in given["optionValues"]],
+                given["inventoryItem"],
+            )
+            assert offered >= {*chosen}
+            levels = given.get("inventoryQuantities", ())
+            return {
+                "price": given["price"],
+                "selectedOptions": [{"name": name, "value": value} for name, value in chosen],
+                "sku": item["sku"],
+                "tracked": item["tracked"],
+                "unitCost": item.get("cost") and {"amount": item["cost"]},
+                "levels": {number(one["locationId"], "Location"): one["quantity"] for one in levels},
+            }
+
+        fields = {(one["namespace"], one["key"]): one["value"] for one in input.pop("metafields")}
+        pictures = [one["originalSource"] for one in input.pop("files")]
+        title, variants = input.pop("title"), [*map(variant, input.pop("variants"))]
+        self.store.add(title, variants, **input, fields=fields, pictures=pictures, published=False)
+        return done(product=self.show_product(self.store.products[input["handle"]]))
+
+    def publishablePublish(self, info, id, input):
+        self.require("write_publications")
+        self.product_with(id)["published"] |= input == [{"publicationId": gid("Publication", 1)}]
+        return done()
+
+    def translationsRegister(self, info, resourceId, translations):
+        self.require("write_translations")
+        [one], originals = translations, self.translatableResource(info, resourceId)["translatableContent"]
+        if one["locale"] not in self.store.languages[1:]:
+            return refused("Locale is not a valid locale for the shop", "INVALID_LOCALE_FOR_SHOP")
+        if {"key": one["key"], "digest": one["translatableContentDigest"]} not in originals:
+            return refused("Translatable content hash is invalid", "INVALID_TRANSLATABLE_CONTENT")
+        self.store.translations[resourceId, one["locale"], one["key"]] = one["value"]
+        return done(translations=translations)
+
+    def translationsRemove(self, info, resourceId, locales, translationKeys):
+        self.store.translations.pop((resourceId, *locales, *translationKeys), None)
+        return done()
+
+    def discountCodeBasicCreate(self, info, basicCodeDiscount):
+        share = Decimal(str(basicCodeDiscount["customerGets"]["value"].get("percentage", 0)))
+        assert 0 <= share <= 1
+        return self.add_code(basicCodeDiscount | {"share": share})
+
+    def discountCodeFreeShippingCreate(self, info, freeShippingCodeDiscount):
+        return self.add_code(
+            freeShippingCodeDiscount | {"share": 0, "__typename": "DiscountCodeFreeShipping"}
+        )
+
+    def add_code(self, row):
+        if row["code"].upper() in self.store.codes:
+            return refused("Code must be unique. Please try a different code.", "TAKEN")
+        minimum = row.get("minimumRequirement", {}).get("subtotal", {}).get("greaterThanOrEqualToSubtotal", 0)
+        self.store.codes[row["code"].upper()] = row | {"minimum": Decimal(minimum)}
+        return done()
+
+    def discountCodeDeactivate(self, info, id):
+        self.store.codes[id] |= {"endsAt": stamp(), "warning": "CURRENTLY_INACTIVE"}
+        return done()
+
+    def discountCodeBasicUpdate(self, info, id, **changes):
+        self.store.codes[id].update(*changes.values())
+        self.store.codes[id].pop("warning", None)
+        return done()
+
+    discountCodeFreeShippingUpdate = discountCodeBasicUpdate
+
+    def discountCodeDelete(self, info, id):
+        del self.store.codes[id]
+        return done()

@@ -24,11 +24,15 @@ def bag(amount, currency="USD"):
 
 class Store:
     def __init__(self):
-        self.currency, self.scopes = "USD", list(SCOPES)
+        self.currency, self.scopes = (
+            "USD",
+            [*SCOPES, "write_publications", "write_translations", "read_locales"],
+        )
         self.products, self.variants, self.orders, self.carts = {}, {}, {}, {}
         self.discounts, self.exports, self.answered = {}, {}, {}
         # By code: `share` off, `on_lines` or on the order, and a `minimum` or a fixed `warning`.
         self.codes, self.cart_codes = {}, {}
+        self.languages, self.translations = ["en", "es"], {}  # the first is the store's own
         self.access_tokens, self.storefront_tokens = set(), []
         self.private_tokens, self.delegates = set(), True
         self.buyers = []  # whom each Storefront API call was counted against

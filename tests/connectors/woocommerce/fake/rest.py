@@ -23,6 +23,8 @@ _NEW = {
         "date_expires_gmt": None,
         "usage_count": 0,
         "usage_limit": None,
+        "usage_limit_per_user": None,
+        "product_categories": [],
         "minimum_amount": "0",
         "free_shipping": False,
         "individual_use": False,
@@ -90,7 +92,8 @@ def _save(woo, row, body):
             defaults = {"id": 0} | ({} if "parent_id" in row else {"visible": False, "variation": False})
             row[name] = [defaults | ({} if "parent_id" in row else {"position": 0}) | one for one in value]
         elif name == "cost_of_goods_sold":
-            row["cost"] = value["values"][0]["defined_value"]
+            if woo.settings["feature_cost_of_goods_sold_enabled"] == "yes":
+                row["cost"] = value["values"][0]["defined_value"]
         elif name.startswith("date_on_sale"):
             row[name] = value or None
         elif name in row and name != "meta_data":
@@ -123,6 +126,7 @@ def signature(secret, body):
 def _listed(woo, request, rows):
     status = request.query.get("status")
     rows = [row for row in rows if (row["status"] == status if status else row["status"] != "trash")]
+    rows = [row for row in rows if request.query.get("slug") in (None, row.get("slug"))]
     return [product_json(woo, row) for row in page_of(request, rows)]
 
 

@@ -13,6 +13,7 @@ from shopclerk.agents.sandbox.sheets import Sheet, number_in
 from shopclerk.commerce.proposals import (
     LEFT_OUT_COLUMNS,
     DraftEntry,
+    ItemList,
     ListEntry,
     ListOutcome,
     ProposalCard,
@@ -39,6 +40,12 @@ async def propose_each(
     items = await resolve(ctx, selection, per_product=per_product)
     if ctx.drafting and len(items.entries) > _LONGEST_DRAFT:
         return ToolResult("")
+    return await propose_items(ctx, items, draft, reason, apply_at)
+
+
+async def propose_items(
+    ctx: MerchantContext, items: ItemList, draft: DraftEntry, reason: str, apply_at: datetime | None = None
+) -> ToolResult:
     outcome = await propose_list(
         ctx.deps.proposals,
         ctx.principal,

@@ -45,8 +45,10 @@ async def propose_code(
     free_shipping: bool = False,
     minimum: Annotated[AmountArgument | None, Field(description="Of the order; amount_off needs one")] = None,
     max_uses: int | None = None,
+    once_per_customer: bool = False,
+    category: Annotated[ShortText, Field(description="To limit percent_off to one")] = "",
 ) -> ToolResult:
-    """Propose a discount code for the whole cart. Give one of percent_off, amount_off and free_shipping."""
+    """Propose a discount code. Give one of percent_off, amount_off and free_shipping."""
     terms = CodeTerms(
         code=code,
         percent=percent_off,
@@ -56,6 +58,8 @@ async def propose_code(
         starts_on=starts_on,
         ends_on=ends_on,
         max_uses=max_uses,
+        once_per_customer=once_per_customer,
+        category=category,
     )
     return await propose(ctx, await ctx.deps.database.read(ctx.deps.changes.codes.create, terms), reason)
 

@@ -12,7 +12,13 @@ from shopclerk.agents.merchant.deps import ListingId, MerchantContext, MerchantD
 from shopclerk.agents.merchant.records import listing_lines
 from shopclerk.agents.merchant.tools.files import MOST_SAVED, SaveAs, files_of, save
 from shopclerk.catalog.query import Query
-from shopclerk.catalog.store import LISTING_PROBLEMS, ListingFilter, ListingProblem
+from shopclerk.catalog.store import (
+    LISTING_PROBLEMS,
+    ListingFilter,
+    ListingProblem,
+    current_translations,
+    read_translations,
+)
 from shopclerk.catalog.store.tables import products, variants
 from shopclerk.catalog.types import Listing
 from shopclerk.core.cards import Button
@@ -88,9 +94,12 @@ async def get_listing(
     listing = (await ResolvedListings.of(ctx, [id])).listing(id)
     product = listing.product
     head, *variants = await listing_lines(ctx, [listing], page * _VARIANTS_PAGE)
+    texts = (await ctx.deps.database.read(read_translations, [product.id])).get(product.id, {})
+    languages = current_translations(texts, product.title, product.description)
     facts = [
         head,
         record("tags", ", ".join(product.tags) or "none"),
+        record("translated into", ", ".join(languages) or "no language"),
         record("pictures", str(len(product.images))),
         *(record("spec", f"{name}: {value}") for name, value in product.specs.items()),
         *(record("description", line) for line in product.description.splitlines() if line.strip()),

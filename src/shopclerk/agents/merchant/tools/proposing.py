@@ -305,7 +305,7 @@ async def propose_campaign(
     campaign = Campaign(
         name=name, audience=audience, copy=text, budget=budget, starts_on=starts_on, ends_on=ends_on
     )
-    return await propose(ctx, ctx.deps.changes.campaigns.launch(campaign), reason)
+    return await propose(ctx, await ctx.deps.changes.campaigns.draft(campaign), reason)
 
 
 @tool(Effect.PROPOSES, streams=DRAFT)

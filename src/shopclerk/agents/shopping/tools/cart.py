@@ -169,9 +169,10 @@ def _receipt(
 
     def row(id: str) -> ReceiptRow:
         line, now = (after[id].line, after[id].price) if id in after else (before[id], None)
-        image = pictures.get(id, "")
+        image, product = pictures.get(id, ""), after[id].product if id in after else None
+        title = product.title_in(ctx.locale) if product else line.title
         return ReceiptRow(
-            title=line.title, label=line.label, image=image, before=old[id], after=new[id], price=now
+            title=title, label=line.label, image=image, before=old[id], after=new[id], price=now
         )
 
     def edit(was: Counter[str], to: Counter[str]) -> Button:
@@ -195,7 +196,7 @@ def _cart_rows(ctx: ShoppingContext, cart: Cart) -> tuple[CartRow, ...]:
     def row(item: CartItem) -> CartRow:
         return CartRow(
             id=ctx.handles.issue(VARIANT, item.line.variant_id),
-            title=item.product.title if item.product else item.line.title,
+            title=item.product.title_in(ctx.locale) if item.product else item.line.title,
             label=item.line.label,
             image=picture(item.product, item.variant),
             url=item.product.url if item.product else "",

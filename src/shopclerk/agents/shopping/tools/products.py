@@ -115,7 +115,7 @@ async def _detail(ctx: ShoppingContext, hit: Hit, asked: tuple[str, ...], page: 
     }
     card = DetailCard(
         offer=offer(ctx, hit),
-        description=product.description,
+        description=product.description_in(ctx.locale),
         specs=answers | dict(product.specs),
         answers_question=bool(answers),
         reviews=product.reviews[:5],
@@ -166,7 +166,7 @@ def offer(ctx: ShoppingContext, hit: Hit) -> ProductOffer:
     product, lowest = hit.product, cheapest_variant(hit.variants)
     return ProductOffer(
         id=ctx.handles.issue(PRODUCT, product.id),
-        title=product.title,
+        title=product.title_in(ctx.locale),
         brand=product.brand,
         category=product.category,
         image=picture_of(hit),

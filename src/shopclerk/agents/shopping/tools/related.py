@@ -35,11 +35,11 @@ async def related_products(
     product = pick(ctx, await find_items(ctx, [id]), id).product
     if relation == "similar":
         hits = await _similar(ctx.deps.catalog, product, options)
-        heading = ctx.translate("Similar to {item}", item=product.title)
+        heading = ctx.translate("Similar to {item}", item=product.title_in(ctx.locale))
         none = ctx.translate("Nothing similar is available right now.")
     else:
         hits = await bought_with(ctx, product)
-        heading = ctx.translate("Often bought with {item}", item=product.title)
+        heading = ctx.translate("Often bought with {item}", item=product.title_in(ctx.locale))
         none = ctx.translate("The shop's orders don't yet show what is bought with this.")
     if not (hits := hits[:_SHOWN]):
         why = (

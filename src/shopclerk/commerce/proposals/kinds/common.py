@@ -11,7 +11,7 @@ from sqlalchemy import Connection
 from shopclerk.catalog.store import Listings, record_edit
 from shopclerk.catalog.types import Listing, Variant
 from shopclerk.commerce.proposals.types import ChangeLine, Proposal
-from shopclerk.core.db import now
+from shopclerk.core.db import AMOUNT_DIGITS, LARGEST_AMOUNT, now
 from shopclerk.core.errors import Refusal
 from shopclerk.core.languages.translation import Locale
 from shopclerk.core.money import Money
@@ -75,6 +75,16 @@ class ChangeRules:
             raise Refusal(
                 "{amount} has more decimals than {currency} allows.", amount=amount, currency=currency
             )
+
+    def require_cost(self, cost: Decimal) -> None:
+        if not 0 < cost < LARGEST_AMOUNT or cost != round(cost, AMOUNT_DIGITS):
+            raise Refusal("A cost is more than zero, with at most {digits} decimals.", digits=AMOUNT_DIGITS)
+
+    def shown_exactly(self, cost: Decimal | str | None, locale: Locale | None = None) -> str:
+        """A cost may be finer than the currency's coins."""
+        if cost is None or (money := self.money(cost)).rounded() == money:
+            return self.shown(cost, locale)
+        return f"{money.exact()} {money.currency}"
 
     def require_dates(
         self, starts_on: date, ends_on: date, *, new: bool, apply_at: datetime | None = None

@@ -9,6 +9,8 @@ from typing import Any
 from pydantic import TypeAdapter
 from sqlalchemy import Connection
 
+from shopclerk.catalog.store import ListingFilter
+from shopclerk.commerce.campaigns import read_campaigns
 from shopclerk.commerce.discounts import CodeTerms, end_code, normal_code, read_code, save_code
 from shopclerk.commerce.proposals.kinds.common import ChangeRules, percent_text
 from shopclerk.commerce.proposals.types import ChangeLine, DisplayRow, Kind, Proposal, ProposedChange
@@ -16,6 +18,7 @@ from shopclerk.core.db import LARGEST_AMOUNT, now
 from shopclerk.core.errors import Refusal
 from shopclerk.core.languages.translation import N_, Locale, translate
 from shopclerk.core.money import Money
+from shopclerk.engine.checks import codes_in
 
 DISCOUNT_CODE = "discount_code"
 _TERMS = TypeAdapter(CodeTerms)
@@ -28,6 +31,11 @@ class DiscountCodeRules(ChangeRules):
         """The name of a code that is over can be used again."""
         terms = replace(terms, code=normal_code(terms.code))
         self._require_sense(terms)
+        if terms.category:
+            _, some = self.listings.find(connection, ListingFilter(category=terms.category), limit=1)
+            if not some:
+                raise Refusal("No listing is in the category {name}.", name=terms.category)
+            terms = replace(terms, category=some[0].product.category)
         today, stored = now().astimezone(self.settings.zone).date(), read_code(connection, terms.code)
         if stored and stored.state(today) in ("running", "not_started"):
             raise Refusal("The code {code} exists. End it first, or choose another.", code=terms.code)
@@ -61,11 +69,15 @@ class DiscountCodeRules(ChangeRules):
             parts = [translate(locale, "{percent}% off", percent=f"{terms.percent.normalize():f}")]
         elif terms.amount:
             parts = [translate(locale, "{amount} off", amount=self.shown(terms.amount, locale))]
+        if terms.category:
+            parts.append(translate(locale, "Only in {category}", category=terms.category))
         if terms.minimum:
             parts.append(translate(locale, "Minimum {amount}", amount=self.shown(terms.minimum, locale)))
         parts.append(f"{terms.starts_on} – {terms.ends_on}")
         if terms.max_uses:
             parts.append(translate(locale, "Limit on uses: {count}", count=terms.max_uses))
+        if terms.once_per_customer:
+            parts.append(translate(locale, "Once for each customer"))
         return " · ".join(parts)
 
     def _require_sense(self, terms: CodeTerms) -> None:
@@ -75,6 +87,8 @@ class DiscountCodeRules(ChangeRules):
             raise Refusal("A code gives one of these: a percentage, an amount or free shipping.")
         if (off := terms.percent) is not None and (not 0 < off < 100 or off != round(off, 2)):
             raise Refusal("A discount must be between 0 and 100 percent, with at most two decimals.")
+        if terms.category and not terms.percent:
+            raise Refusal("Only a percentage can be for one category.")
         amounts = terms.amount or Decimal(0), terms.minimum
         if terms.amount == 0 or not all(0 <= amount < LARGEST_AMOUNT for amount in amounts):
             raise Refusal("The amount must be more than zero, and the minimum zero or more.")
@@ -111,14 +125,21 @@ class DiscountCodeRules(ChangeRules):
             return []
         kept = 1 - terms.most_off(self.money("1")).amount
         markup = (1 + self.settings.limits.floor_over_cost_percent / 100) / kept
-        near = self.listings.marked_up_under(connection, float(markup) * 1.1)  # with room for rounding
+        with_room = float(markup) * 1.1  # for rounding
+        near = self.listings.marked_up_under(connection, with_room, terms.category)
         found = ((title, price - terms.most_off(price), self.floor(cost)) for title, price, cost in near)
         return [(title, paid, floor) for title, paid, floor in found if floor and paid < floor]
 
     def _live_facts(self, connection: Connection, proposal: Proposal) -> dict[str, dict[str, Any]]:
         terms = code_terms(proposal.lines[0].after)
         short = self._under_floor(connection, terms) if terms else []
-        return {proposal.lines[0].key: {"under_floor": len(short), "example": short[0][0] if short else ""}}
+        code, today = proposal.lines[0].key, now().astimezone(self.settings.zone).date()
+        running = (
+            () if terms else (one for one in read_campaigns(connection).values() if one.ends_on >= today)
+        )
+        promising = (one.name for one in running if code in map(normal_code, codes_in(one.copy)))
+        facts = {"under_floor": len(short), "example": short[0][0] if short else ""}
+        return {code: facts | {"campaign": next(promising, "")}}
 
     def _row(self, proposal: Proposal, line: ChangeLine, locale: Locale) -> DisplayRow:
         before, after = (
@@ -126,6 +147,8 @@ class DiscountCodeRules(ChangeRules):
             for terms in map(code_terms, (line.before, line.after))
         )
         effect = "" if line.after else translate(locale, "Ends the code")
+        if campaign := line.facts.get("campaign"):
+            effect = translate(locale, "Ends the code, which the campaign {name} promises", name=campaign)
         if count := line.facts.get("under_floor"):
             left_out = N_(
                 "Variants that it leaves out, to keep them above their floor: {count}, such as {item}"

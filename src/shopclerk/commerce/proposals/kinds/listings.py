@@ -41,7 +41,7 @@ class ListingRules(ChangeRules):
     def edit(self, edits: Iterable[tuple[Listing, Mapping[str, Any]]]) -> ProposedChange:
         """Each mapping has new values for `FIELDS` or for "spec:NAME", where "" removes the spec."""
         lines = [
-            _line(listing, _own_field(listing, field), _tidy(field, value))
+            _line(listing, _own_field(listing, field), tidy_value(field, value))
             for listing, values in edits
             for field, value in values.items()
         ]
@@ -106,14 +106,7 @@ class ListingRules(ChangeRules):
 
         def check(line: ChangeLine) -> None:
             protected = partial(protected_text, line.field, currency=self.settings.currency)
-            before, after = protected(line.before), protected(line.after)
-            if touched := sorted(after.keys() - before.keys()) or sorted(before.keys() - after.keys()):
-                raise Refusal(
-                    'Prices, fees, tax and legal text are protected, and this changes "{words}" in "{text}".',
-                    words=shorten((before | after)[touched[0]], 80),
-                    text=shorten(touched[0], 200),
-                    hint=hint,
-                )
+            require_unchanged(protected(line.before), protected(line.after), hint=hint)
             product = live[line.key].product
             notices = self.settings.notices_for(
                 new.get((line.key, "category"), product.category), new.get((line.key, "tags"), product.tags)
@@ -163,7 +156,7 @@ def is_same_value(one: Any, other: Any) -> bool:
     return one.split() == other.split() if isinstance(one, str) and isinstance(other, str) else one == other
 
 
-def _tidy(field: str, value: Any) -> Any:
+def tidy_value(field: str, value: Any) -> Any:
     is_spec = field.startswith("spec:") and 5 < len(field) <= 80 and field == one_line(field)
     if field not in LISTING_FIELDS and not is_spec:
         raise Refusal("{field} is not a field that can be proposed.", field=shorten(field, 40))
@@ -199,6 +192,17 @@ def protected_text(field: str, value: Any, currency: str) -> dict[str, str]:
     else:
         pieces = value if isinstance(value, list) else split_sentences(value)
     return {text: words for text in map(one_line, pieces) if (words := _protected_words(text, currency))}
+
+
+def require_unchanged(before: Mapping[str, str], after: Mapping[str, str], *, hint: str) -> None:
+    """Given the `protected_text` of two values."""
+    if touched := sorted(after.keys() - before.keys()) or sorted(before.keys() - after.keys()):
+        raise Refusal(
+            'Prices, fees, tax and legal text are protected, and this changes "{words}" in "{text}".',
+            words=shorten({**before, **after}[touched[0]], 80),
+            text=shorten(touched[0], 200),
+            hint=hint,
+        )
 
 
 def _protected_words(text: str, currency: str) -> str:

@@ -19,10 +19,14 @@ def respell(connection: Connection, change: ProposedChange) -> ProposedChange:
     for field in ("category", "brand"):
         if typed := {at: line for at, line in enumerate(lines) if line.field == field and line.after}:
             leaving = [line.before for line in lines if line.field == field]
-            names = Spellings(_names_in_use(connection, field, leaving), is_path=field == "category")
+            names = spellings_of(connection, field, leaving)
             for at, line in typed.items():
                 lines[at] = replace(line, after=names.spell(line.after))
     return replace(change, lines=tuple(line for line in lines if line.before != line.after))
+
+
+def spellings_of(connection: Connection, field: str, leaving: Collection[str] = ()) -> "Spellings":
+    return Spellings(_names_in_use(connection, field, leaving), is_path=field == "category")
 
 
 def _names_in_use(connection: Connection, field: str, leaving: Collection[str]) -> list[str]:

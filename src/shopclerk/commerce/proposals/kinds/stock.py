@@ -179,6 +179,8 @@ def _is_overtaken(line: ChangeLine, variant: Variant) -> bool:
 
 def restock_has_arrived(line: ChangeLine, stock: int | None, units: int = 0) -> bool:
     """Units sell, so three quarters of them is taken for all. `units` counts other restocks in as well."""
+    if line.before is None or line.after is None:  # a first count, or its undo
+        return (stock is None) == (line.after is None)
     if stock is None or _units(line) < 0:
         return stock is not None and stock <= line.after
     return bool(4 * (stock - line.before) >= 3 * max(units, _units(line)))

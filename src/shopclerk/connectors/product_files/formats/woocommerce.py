@@ -166,6 +166,8 @@ def _cells(edit: FileEdit, row: FileRow) -> dict[str, str]:
         if edit.on_sale and edit.was and Decimal(edit.text) >= edit.was:
             return {"price": edit.text, "sale_price": ""}
         return {"sale_price" if edit.on_sale else "price": edit.text}
+    if edit.field == "cost":
+        return {"cost": edit.text}
     if edit.period:
         starts, ends = (f"{moment:%Y-%m-%d %H:%M:%S}" for moment in edit.period)
         return {"sale_price": edit.text, "sale_starts": starts, "sale_ends": ends}

@@ -1,0 +1,61 @@
+"""A code's conditions bind the cart, and a campaign promises only a code that will work."""
+
+from decimal import Decimal
+
+import pytest
+
+from shopclerk.commerce.campaigns import Campaign
+from shopclerk.core.errors import Refusal
+from tests.commerce.discounts.codes import make, propose
+from tests.commerce.discounts.test_cart import apply, link, shopper
+from tests.support.shop import ONE, TWO, visit
+from tests.support.staff import day
+
+
+async def test_a_code_for_once_only_needs_a_sign_in_and_then_works_once_for_each_customer(stored_staff):
+    shop = stored_staff.shop
+    await make(stored_staff, "HELLO", percent=10, once_per_customer=True)
+    guest = await shopper(shop, "mug")
+    assert (await apply(guest, "HELLO"))["total"] == "60.00"
+    assert "Sign in to use it" in (await guest.press("show_cart")).html
+    for person, expected in ((ONE, "54.00"), (ONE, "You have used this code already."), (TWO, "54.00")):
+        customer = await visit(shop, person)
+        await customer.add("mug")
+        if isinstance(totals := await apply(customer, "HELLO"), dict):
+            await shop.checkout.read(token := (await link(customer))["token"])
+            await shop.checkout.complete(token)
+            totals = totals["total"]
+        assert totals == expected
+
+
+async def test_a_code_for_a_category_leaves_the_rest_of_the_cart_alone(staff):
+    await make(staff, "HATS", percent=10, category="hats")
+    assert (await apply(await shopper(staff.shop, "mug", "beanie"), "HATS"))["total"] == "82.05"
+    for terms, why in [
+        ({"percent": 5, "category": "Boats"}, "No listing"),
+        ({"free_shipping": True, "category": "Hats"}, "Only a percentage"),
+    ]:
+        with pytest.raises(Refusal, match=why):
+            await propose(staff, "OTHER", **terms)
+
+
+async def test_a_campaign_promises_only_a_code_that_works_on_all_its_days(staff):
+    async def launch(copy, last=2):
+        campaign = Campaign(
+            name="N", audience="All", copy=copy, budget=Decimal(0), starts_on=day(0), ends_on=day(last)
+        )
+        return await staff.propose(await staff.changes.campaigns.draft(campaign))
+
+    for copy in ("Take 10% off with SPRING10.", "Use code SPRING at checkout.", "쿠폰 SPRING 입력"):
+        with pytest.raises(Refusal, match="doesn't exist"):
+            await launch(copy)
+    await launch("NEW SEASON: UPF50 hats, 100% wool.")
+    code = await propose(staff, "SPRING10", percent=10)
+    with pytest.raises(Refusal, match="works only from"):
+        await launch("Use SPRING10.", last=3)
+    with pytest.raises(Refusal, match="doesn't take off 20%"):
+        await launch("Take 20% off with SPRING10.")
+    id = await launch("Take 10% off with SPRING10.")
+    with pytest.raises(Refusal, match="approved first"):
+        await staff.approve(id)
+    assert await staff.approve(code) == await staff.approve(id) == "applied"

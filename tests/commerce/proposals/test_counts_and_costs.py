@@ -1,0 +1,115 @@
+"""A count keeps later sales, and a cost can't be used to slip under the floor."""
+
+from dataclasses import replace
+from datetime import UTC, datetime, timedelta
+from decimal import Decimal
+
+import pytest
+
+from shopclerk.commerce.proposals import StaleProposal, proposal_card
+from shopclerk.core.errors import Refusal
+from shopclerk.testing import call, say
+from tests.support.shop import ONE, change, handle, order
+from tests.support.staff import VIEWER
+
+
+async def count(staff, id, units):
+    return await staff.propose(staff.changes.counts.count([(staff.items(id)[0], units)]))
+
+
+async def cost(staff, id, amount):
+    return await staff.propose(staff.changes.costs.change([(staff.items(id)[0], Decimal(amount))]))
+
+
+async def row(staff, id):
+    return proposal_card(await staff.proposals.review(VIEWER, id), staff.proposals.kinds, "en").rows[0]
+
+
+def stock(staff, id):
+    return staff.items(id)[0][1].stock
+
+
+def sell(staff, id, units):
+    placed = order(9000 + units, ONE, 0, "processing", id, "18")
+    staff.shop.orders.load([replace(placed, lines=(replace(placed.lines[0], quantity=units),))])
+    change(staff.shop, id, stock=stock(staff, id) - units)
+
+
+async def test_what_sells_between_a_count_and_its_approval_is_taken_off(stored_staff):
+    staff = stored_staff
+    id = await count(staff, "cap", 8)
+    sell(staff, "cap", 3)
+    shown = await row(staff, id)
+    assert (shown.before, shown.after) == ("7", "5") and "Counted 8, less 3 sold since" in shown.effect
+    assert (await staff.approve(id), stock(staff, "cap")) == ("applied", 5)
+    assert (await staff.undo(id), stock(staff, "cap")) == ("applied", 7)
+
+
+@pytest.mark.parametrize("since", ["corrected by hand", "restocked", "counted again", "oversold"])
+async def test_a_count_is_stale_if_its_difference_may_no_longer_hold(staff, since):
+    id = await count(staff, "cap", 6)
+    if since == "counted again":
+        await staff.approve(await count(staff, "cap", 9))
+    elif since == "oversold":
+        sell(staff, "cap", 7)
+    else:
+        change(staff.shop, "cap", stock=12 if since == "restocked" else 6)
+    before = stock(staff, "cap")
+    with pytest.raises(StaleProposal):
+        await staff.approve(id)
+    assert stock(staff, "cap") == before
+
+
+async def test_counts_are_no_way_round_the_restock_limit_but_a_first_count_is_free(staff):
+    await staff.approve(await count(staff, "cap", 400))
+    with pytest.raises(Refusal, match="790 units in 7 days"):
+        await count(staff, "cap", 800)
+    assert (await staff.approve(id := await count(staff, "mug", 3000)), stock(staff, "mug")) == (
+        "applied",
+        3000,
+    )
+    assert (await staff.undo(id), stock(staff, "mug")) == ("applied", None)
+
+
+async def test_the_tool_takes_sales_off_an_earlier_count_and_removes_broken_units(staff):
+    sell(staff, "cap", 2)
+
+    def play(request):
+        items = [
+            {"id": handle(request, "Sun Cap"), "counted": 7},
+            {"id": handle(request, "Oat Bar"), "remove": 3},
+        ]
+        earlier = (datetime.now(UTC) - timedelta(hours=1)).isoformat()
+        return call("propose_stock_count", items=items, counted_at=earlier, reason="Count")
+
+    answer = await (await staff.chat()).ask("I counted the Sun Cap and the Oat Bar", play, say("Done."))
+    [card] = answer.cards("proposal")
+    assert [(one["before"], one["after"]) for one in card["rows"]] == [("8", "5"), ("10", "7")]
+    assert card["summary"].startswith("Fewer than listed: -6 units")
+
+
+async def test_a_cost_moves_the_floor_and_shows_what_a_promotion_then_loses(stored_staff):
+    staff = stored_staff
+    await staff.approve(await staff.promote("beanie", 20))
+    shown = await row(staff, id := await cost(staff, "beanie", "20.125"))
+    assert (shown.after, shown.warning) == ("20.125 USD", "Below cost")
+    assert "sells for $19.60, below its new floor of $20.13" in shown.effect and "Unusual" in shown.effect
+    await staff.approve(await cost(staff, "cap", 17))
+    with pytest.raises(Refusal, match=r"floor of \$17.00"):
+        await staff.price("cap", 16)
+    assert await staff.approve(id) == await staff.undo(id) == "applied"
+    assert staff.listing("beanie").costs["beanie/"].plain() == "13.37"
+
+
+async def test_cuts_to_a_cost_add_up_but_one_above_the_price_can_be_corrected(staff):
+    await staff.approve(await cost(staff, "cap", 8))
+    for amount, why in (("6", r"at most 50% in 7 days, from \$13.37"), ("0", "more than zero")):
+        with pytest.raises(Refusal, match=why):
+            await cost(staff, "cap", amount)
+    assert await staff.approve(await cost(staff, "bar", "1.10")) == "applied"
+
+
+async def test_the_tool_moves_the_costs_of_a_selection(staff):
+    play = call("propose_costs", selection={"category": "Hats"}, percent=8, reason="Supplier")
+    [card] = (await (await staff.chat()).ask("Hats cost us 8% more", play, say("Done."))).cards("proposal")
+    assert [(one["before"], one["after"]) for one in card["rows"]] == [("$13.37", "$14.44")] * 2

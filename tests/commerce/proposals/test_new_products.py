@@ -1,0 +1,77 @@
+"""A new product is a draft until a later proposal puts it on sale."""
+
+from dataclasses import replace
+from decimal import Decimal
+
+import pytest
+
+from shopclerk.catalog.query import Query
+from shopclerk.commerce.proposals import NewProduct, NewVariant
+from shopclerk.core.errors import Refusal
+from shopclerk.testing import call, say
+from tests.support.analysis import Bench
+
+SOLD = NewVariant(sku="KET-1", price=Decimal(30), cost=Decimal(12), stock=5)
+KETTLE = NewProduct(title="Trail Kettle", category="kitchen", variants=(SOLD,))
+
+
+async def create(staff, *products):
+    change = await staff.shop.database.read(staff.changes.products.create, products)
+    return await staff.propose(change), change.lines[0].key
+
+
+async def found(staff):
+    return [hit.product.title for hit in (await staff.shop.catalog.search(Query(text="kettle"))).hits]
+
+
+async def test_a_draft_is_hidden_until_it_is_put_on_sale_and_only_a_draft_can_be_undone(stored_staff):
+    staff = stored_staff
+    id, key = await create(staff, KETTLE)
+    assert await staff.approve(id) == "applied"
+    listing = staff.listing(key)
+    assert (listing.status, listing.product.category) == ("draft", "Kitchen")
+    assert (await found(staff), await staff.shop.catalog.products([key])) == ([], {})
+    await staff.approve(on_sale := await staff.propose(staff.changes.copy.set_status([listing], "active")))
+    assert (await found(staff), await staff.paid(key)) == (["Trail Kettle"], "30.00")
+    with pytest.raises(Refusal, match="has changed"):
+        await staff.undo(id)
+    assert await staff.undo(on_sale) == await staff.undo(id) == "applied"
+    assert await staff.shop.database.read(staff.shop.listings.get, [key]) == {}
+
+
+async def test_a_product_that_is_a_twin_or_breaks_a_limit_is_refused(staff):
+    await create(staff, replace(KETTLE, title="Waiting", variants=(NewVariant(),)))
+    for changes, why in [
+        ({"title": "sun cap"}, "has Sun Cap already"),
+        ({"variants": (replace(SOLD, sku="sku-cap-"),)}, "has Sun Cap already"),
+        ({"title": "Waiting"}, "proposed twice"),
+        ({"variants": (replace(SOLD, price=Decimal(11)),)}, "below its floor"),
+        ({"variants": (replace(SOLD, stock=501),)}, "at most 500"),
+        ({"variants": (SOLD, replace(SOLD, sku="B"))}, "same options"),
+        ({"description": "Boils fast. Lifetime warranty."}, "protected"),
+        ({"images": ("javascript:alert(1)",)}, "https://"),
+        ({"title": " "}, "needs a title"),
+    ]:
+        with pytest.raises(Refusal, match=why):
+            await create(staff, replace(KETTLE, **changes))
+
+
+async def test_the_tool_makes_products_from_words_and_from_a_sheet(staff):
+    chat, sizes = await staff.chat(), [{"options": {"Size": "S"}}, {"options": {"Size": "L"}, "price": 24}]
+    play = call(
+        "propose_products", products=[{"title": "Camp Sock", "price": 20, "variants": sizes}], reason="New"
+    )
+    [card] = (await chat.ask("Add a new product", play, say("Done."))).cards("proposal")
+    assert card["rows"][0]["after"] == "S · $20.00\nL · $24.00"
+
+    sheet = "Name,SKU,Size,Price\nGlove,G-S,S,9.50\nSun Cap,C,,5\nGlove,G-M,M,9.50\nScarf,S,,free\n"
+    await Bench(staff.shop, chat).folder.write({"range.csv": sheet.encode()})
+    play = call(
+        "propose_products", file="range.csv", columns={"title": "Name", "option:Size": "Size"}, reason="New"
+    )
+    [card] = (await chat.ask("Add these", play, say("Done."))).cards("proposal")
+    assert [(one["title"], one["after"]) for one in card["rows"]] == [
+        ("Glove", "S · G-S · $9.50\nM · G-M · $9.50")
+    ]
+    told = chat.last.results[0].text
+    assert "has Sun Cap already" in told and "“free” is not a number" in told
