@@ -1,10 +1,14 @@
 """A proposal's card is previewed while the model writes, and nothing is stored until the round has ended."""
 
+import ast
 import asyncio
+import re
+from pathlib import Path
 
 import pytest
 from sqlalchemy import text
 
+from shopclerk.agents.merchant import tools
 from shopclerk.testing import Disconnect, Hold, call, say
 from tests.support.shop import calls, handle
 from tests.support.staff import VIEWER
@@ -88,3 +92,15 @@ async def test_what_would_be_refused_has_no_draft(staff, who, percent):
         say("I can't."),
     )
     assert (answer.named("preview"), answer.kinds, answer.text) == ([], [], "I can't.")
+
+
+def test_no_tool_stores_a_proposal_without_asking_whether_it_is_drafting():
+    sources = (file.read_text("utf-8") for file in Path(tools.__file__).parent.glob("*.py"))
+    made = [
+        ast.unparse(node)
+        for text in sources
+        for node in ast.walk(ast.parse(text))
+        if isinstance(node, ast.Call)
+    ]
+    storing = [one for one in made if re.match(r"([\w.]*proposals\.(propose|undo)|propose_list)\(", one)]
+    assert storing and [one for one in storing if "store=not ctx.drafting" not in one] == []

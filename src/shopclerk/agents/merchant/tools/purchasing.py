@@ -38,7 +38,16 @@ from shopclerk.commerce.sales import (
 )
 from shopclerk.core.errors import Refusal
 from shopclerk.engine.fence import fence, record
-from shopclerk.engine.tools import AmountArgument, Arguments, Effect, Options, ShortText, ToolResult, tool
+from shopclerk.engine.tools import (
+    DRAFT,
+    AmountArgument,
+    Arguments,
+    Effect,
+    Options,
+    ShortText,
+    ToolResult,
+    tool,
+)
 
 Units = Annotated[int, Field(ge=0, le=10**9)]
 CoverDays = Annotated[int | None, Field(ge=1, le=180, description="Days to last, if the user said")]
@@ -125,7 +134,7 @@ async def plan_reorder(
     return ToolResult(text, [card], complete=bool(plan.rows) and not note)
 
 
-@tool(Effect.PROPOSES, seconds=SELECTION_SECONDS)
+@tool(Effect.PROPOSES, streams=DRAFT, seconds=SELECTION_SECONDS)
 async def propose_purchase_order(
     ctx: MerchantContext,
     reason: ShortText,
@@ -178,7 +187,7 @@ async def list_purchase_orders(ctx: MerchantContext, order: ShortText = "") -> T
     return ToolResult(fence([_order_line(ctx, one) for one in every]) if every else "None is open.")
 
 
-@tool(Effect.PROPOSES, seconds=60)
+@tool(Effect.PROPOSES, streams=DRAFT, seconds=60)
 async def propose_order_update(
     ctx: MerchantContext,
     order: Annotated[ShortText, Field(description="Its number, or its supplier")],
@@ -201,7 +210,7 @@ async def propose_order_update(
     return ToolResult("\n".join(one.text for one in results), [c for one in results for c in one.cards])
 
 
-@tool(Effect.PROPOSES, seconds=SELECTION_SECONDS)
+@tool(Effect.PROPOSES, streams=DRAFT, seconds=SELECTION_SECONDS)
 async def propose_supply_terms(
     ctx: MerchantContext,
     reason: ShortText,

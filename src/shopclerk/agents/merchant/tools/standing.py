@@ -21,12 +21,12 @@ from shopclerk.commerce.standing import (
 )
 from shopclerk.core.settings import Weekday
 from shopclerk.engine.fence import fence, record
-from shopclerk.engine.tools import AmountArgument, Effect, ShortText, ToolResult, tool
+from shopclerk.engine.tools import DRAFT, AmountArgument, Effect, ShortText, ToolResult, tool
 
 Name = Annotated[ShortText, Field(description="A short title, in the user's language")]
 
 
-@tool(Effect.PROPOSES, seconds=SELECTION_SECONDS)
+@tool(Effect.PROPOSES, streams=DRAFT, seconds=SELECTION_SECONDS)
 async def propose_schedule(
     ctx: MerchantContext,
     name: Name,
@@ -63,7 +63,7 @@ async def propose_schedule(
     return await propose(ctx, change, reason)
 
 
-@tool(Effect.PROPOSES)
+@tool(Effect.PROPOSES, streams=DRAFT)
 async def propose_alert(
     ctx: MerchantContext,
     name: Name,
