@@ -430,7 +430,7 @@ class Shop:
         memory = Memory(
             self.database,
             self.settings,
-            self.retention.wipe,
+            lambda connection, owner: self.retention.wipe(connection, owner),  # which loads every feature
             partial(self.model_for, "memory"),
             self.settings.memory.learn and self.models.has("memory"),
             self.releases.live,
