@@ -86,8 +86,7 @@ async def test_a_visitor_whose_week_the_stop_cut_short_is_never_counted(shop, tr
     assert (found.held_out.visitors, found.waiting) == (0, 1)
 
 
-async def test_a_customers_visits_are_exported_and_erased_with_them(stored_shop):
-    shop = stored_shop
+async def test_a_customers_visits_are_exported_and_erased_with_them(shop):
     await shop.holdouts.start(APPROVER, 50)
     marked, claimer, other = [await shop.holdouts.join() for _ in range(3)]
     orders = [placed(1, ONE, visitor=marked, cart="c1"), placed(2, ONE), placed(3, TWO, visitor=other)]

@@ -71,16 +71,16 @@ async def test_only_real_orders_count_each_once_and_less_their_refunds(stored_sh
     assert (await shop.export(ONE))["orders_after_a_chat"]["order-2"] == "checkout"
 
 
-async def test_the_figures_outlast_the_conversations_even_of_days_with_no_model(stored_shop, travel):
-    shop = stored_shop
+async def test_the_figures_outlast_the_conversations_even_of_days_with_no_model(shop, travel):
     await (await visit(shop, ONE)).add("cap")
     await write_in(await visit(shop), contact="guest@mail.example")
     await (unhappy := await visit(shop)).add("cap")
     rated = update(entries).where(entries.c.conversation_id == unhappy.conversation.id).values(rating="down")
     await shop.database.write(lambda connection: connection.execute(rated))
+    await (await visit(shop)).ask("kayak", call("reply", not_sold="kayak", message="No.", done=True))
     shop.orders.load([placed(1, ONE)])
     before = await shop.results.report("last_365_days")
-    assert (before.conversations, before.resolved, before.handovers, before.orders) == (3, 1, 1, 1)
+    assert (before.conversations, before.resolved, before.handovers, before.orders) == (4, 1, 1, 1)
 
     travel(days=2)
     await close_days(shop.database, shop.settings.zone, now())
@@ -88,7 +88,7 @@ async def test_the_figures_outlast_the_conversations_even_of_days_with_no_model(
     travel(days=100)
     await shop.retention.expire()
     after = await shop.results.report("last_365_days")
-    assert (after.conversations, after.resolved, after.carts, after.net_sales) == (3, 1, 2, usd(100))
+    assert (after.conversations, after.resolved, after.carts, after.net_sales) == (4, 1, 2, usd(100))
 
 
 async def test_cost_stays_in_dollars_and_no_orders_is_not_no_sales(open_shop):

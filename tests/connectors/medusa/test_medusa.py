@@ -245,3 +245,12 @@ async def test_a_carts_shipping_rates_are_its_shipping_options(medusa, owner):
     cart = await medusa.new_cart(await medusa.add_product("Kettle", Decimal(20), 5), 1)
     [rate] = await owner.shop.platform.shipping_rates.shipping_rates(cart)
     assert (rate.name, rate.fee.plain()) == ("Parcelway", "7.00")
+
+
+async def test_an_order_names_its_cart_and_the_visitor_in_that_carts_metadata(owner):
+    backstage = owner.backstage
+    cart = await backstage.new_cart(await backstage.add_product("Kettle", Decimal(40), 5), 1)
+    backstage.post(f"/store/carts/{cart}", metadata={"shopclerk_visitor": "1.held.abc"})
+    id = backstage.complete(cart, "guest@example.test")["id"]
+    [order] = await owner.shop.connector.orders.get([id])
+    assert (order.cart, order.visitor) == (cart, "1.held.abc")

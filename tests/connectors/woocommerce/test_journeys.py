@@ -19,6 +19,7 @@ from typer.testing import CliRunner
 
 from shopclerk import Shop
 from shopclerk.cli.main import app
+from shopclerk.commerce.orders import read_order
 from shopclerk.connectors.woocommerce.api import WooApi
 from shopclerk.engine.providers.claude import Claude
 from shopclerk.server.app import create_app
@@ -160,6 +161,7 @@ def post(page, action):
 async def test_a_guest_goes_from_a_question_to_an_order_that_the_chat_shows(site, store, kettle, visitor):
     page, code = visitor.page, f"TEN{secrets.token_hex(3).upper()}"
     await store.make("/coupons", code=code, discount_type="percent", amount="10")
+    await page.context.add_cookies([{"name": "shopclerk_visitor", "value": "1.shown.abc", "url": site.url}])
     await visitor.open(site.url)
     await visitor.say(f"Do you have the {kettle.title}?")
     await visitor.button("Add to cart", visitor.card("product").filter(has_text=kettle.title)).click()
@@ -192,6 +194,9 @@ async def test_a_guest_goes_from_a_question_to_an_order_that_the_chat_shows(site
     assert [(line["name"], line["quantity"], line["total"]) for line in order["line_items"]] == [
         (kettle.title, 2, "72.00")
     ]
+    await site.shop.platform.sync.run(wait=60)
+    assert (await site.shop.database.read(read_order, str(order["id"]), "USD")).visitor == "1.shown.abc"
+    assert (await site.shop.results.report("all")).tied_by["cart"] >= 1
 
     await show_orders(visitor)
     await expect(visitor.card("sign-in").get_by_role("link")).to_have_attribute(

@@ -86,6 +86,7 @@ async def test_it_waits_for_consent_hides_the_widget_and_forgets_when_that_is_wi
         assert list(dict.fromkeys(mark["__shopclerk_visitor"] for mark in marks)) == wanted
 
 
+@pytest.mark.long
 async def test_the_other_group_chats_as_ever_and_nobody_loses_a_chat_that_they_began(store, visit, draws):
     if not await store.shop.holdouts.running():
         await store.shop.holdouts.start(APPROVER, 50)
@@ -98,4 +99,9 @@ async def test_the_other_group_chats_as_ever_and_nobody_loses_a_chat_that_they_b
     await early.add("mug")
     await early.page.evaluate(consent)
     await early.add("lamp")
+    assert await stored(store.shop, visitors.c.held_out) == [False]
+
+    await shown.go(store.page(f"<script>{consent.replace('true', 'false')}</script>"))  # it has lapsed
+    await shown.page.wait_for_function("!document.cookie")
+    await shown.open(store.page())
     assert await stored(store.shop, visitors.c.held_out) == [False]

@@ -120,7 +120,8 @@ def _buyers(
     """By whether they were held out: each buyer's orders' values."""
     since = connection.scalar(select(func.min(visitors.c.joined_at)).where(these)) or until
     placed = orders.c.placed_at.between(since - CLAIM_WITHIN, until + WEEK)
-    claims = connection.execute(select(visitor_claims).where(visitor_claims.c.at >= since - CLAIM_WITHIN))
+    near = visitor_claims.c.at.between(since - CLAIM_WITHIN, until + WEEK + CLAIM_WITHIN)
+    claims = connection.execute(select(visitor_claims).where(near))
     claimed = claimed_orders(connection, [OrderClaim(*row) for row in claims])
     # The order's own word comes first. One that two browsers claim is nobody's.
     sole = {id: min(by) for id, by in claimed.items() if len(by) == 1}

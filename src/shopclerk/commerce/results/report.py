@@ -36,7 +36,7 @@ class ResultsReport:
 
     period: Period
     conversations: int  # one that goes on the next day counts again, as do the next four
-    resolved: int  # with no ticket, no answer rated bad and no turn that ran out of rounds
+    resolved: int  # with no ticket, unmet request, bad rating or turn that ran out of rounds
     resolved_percent: Decimal | None
     handovers: int
     carts: int

@@ -9,6 +9,7 @@ from sqlalchemy import ColumnElement, Connection, delete, distinct, func, select
 
 from shopclerk.chat.tables import conversations, entries
 from shopclerk.commerce.activity.tables import activity
+from shopclerk.commerce.demand.tables import misses
 from shopclerk.commerce.usage.tables import COUNTS, llm_days
 from shopclerk.core.db import Database, insert
 from shopclerk.engine.spending import Spending
@@ -28,7 +29,7 @@ class DayCounts:
     handovers: int = 0  # or opened a ticket
     turns: int = 0  # that a model answered, staff's too
     rounds: int = 0
-    resolved: int = 0  # conversations with no ticket, no answer rated bad and no turn out of rounds
+    resolved: int = 0  # conversations with no ticket, unmet request, bad rating or turn out of rounds
 
     def __add__(self, other: "DayCounts") -> "DayCounts":
         return DayCounts(*(getattr(self, name) + getattr(other, name) for name in COUNTS))
@@ -120,6 +121,7 @@ def _count(connection: Connection, zone: ZoneInfo, day: str) -> DayCounts:
     )
     went_badly = (entries.c.rating == "down") | (entries.c.ending == "round_limit")
     unresolved = union(
+        select(misses.c.conversation_id).where(that_day(misses.c.at)),
         select(activity.c.conversation_id).where(activity.c.kind == "handover", that_day(activity.c.at)),
         select(entries.c.conversation_id)
         .where(entries.c.conversation_id.in_(recent), that_day(entries.c.created_at), went_badly)

@@ -1,8 +1,6 @@
 """A made-up holdout, so that the demo can show what a finished one looks like."""
 
-import math
 from datetime import timedelta
-from random import Random
 
 from shopclerk.commerce.holdout import GroupSums
 from shopclerk.core.db import AMOUNT_DIGITS, now
@@ -11,13 +9,15 @@ from shopclerk.shop import Shop
 
 
 async def add_fictional_holdout(shop: Shop) -> None:
-    """Only sums are stored, with no visitors or orders, so it takes a few milliseconds."""
-    chance, dollar = Random(1), 10 ** (AMOUNT_DIGITS + zeros_in_a_dollar(shop.settings.currency))
-    cap = 600 * dollar
+    """It is one row of sums, with no visitors or orders, so the demo's start doesn't wait for it."""
+    cent = 10 ** (AMOUNT_DIGITS - 2 + zeros_in_a_dollar(shop.settings.currency))
 
-    def group(visitors: int, buyers: int, usual: int) -> GroupSums:
-        values = [[int(chance.lognormvariate(math.log(usual), 0.7) * dollar)] for _ in range(buyers)]
-        return GroupSums.of(visitors, values, cap)
+    def group(visitors: int, buyers: int, mean: int, deviation: int) -> GroupSums:
+        """Each buyer places one order. Its value's mean and deviation are in cents."""
+        revenue, squares = buyers * mean * cent, buyers * (mean**2 + deviation**2) * cent**2
+        return GroupSums(visitors, buyers, buyers, revenue, buyers, squares, revenue)
 
-    shown, held_out = group(41_870, 1_492, 99), group(41_655, 1_261, 96)
-    await shop.holdouts.add_fictional(50, now() - timedelta(180), cap, shown=shown, held_out=held_out)
+    shown, held_out = group(41_870, 1_492, 12_336, 9_100), group(41_655, 1_261, 11_939, 8_900)
+    await shop.holdouts.add_fictional(
+        50, now() - timedelta(180), 60_000 * cent, shown=shown, held_out=held_out
+    )

@@ -15,6 +15,7 @@ export async function mountUnlessHeldOut({ server }, run, attach) {
   let widget;
   let host;
   let consents; // undefined until the site says
+  let hasWithdrawn = false;
   let isReady = false;
 
   const cookie = () => document.cookie.match(`(?:^|; )${COOKIE}=([\\w.-]+)`)?.[1] ?? "";
@@ -53,7 +54,9 @@ export async function mountUnlessHeldOut({ server }, run, attach) {
       keep("");
       show();
       markCart("");
-      await request(url, { method: "DELETE", token: id });
+      // A "no" from the start of a page may only mean that consent has lapsed. To delete them for that would
+      // take out the visitors who come back, who buy most.
+      if (hasWithdrawn) await request(url, { method: "DELETE", token: id });
     }
   }
 
@@ -63,6 +66,7 @@ export async function mountUnlessHeldOut({ server }, run, attach) {
   const step = () => (work = work.then(follow).catch((error) => console.warn(`shopclerk: ${error.message}`)));
   const onConsent = (allowed) => {
     if (allowed === consents) return;
+    hasWithdrawn = consents === true;
     consents = allowed;
     step().then(onAnswer);
   };
