@@ -107,18 +107,18 @@ def _sums(connection: Connection, run: Run, until: datetime) -> tuple[dict[str, 
     # From all of the shop's orders, so it knows nothing of the groups.
     earlier = orders.c.placed_at <= until + WEEK
     cap = run.cap or order_cap([order.net for order in kept_orders(connection, earlier, limit=_CAP_FROM)])
-    buyers = _buyers(connection, these, until)
+    buyers = _buyers(connection, run.id, until)
     return {
         name: GroupSums(**run.sums.get(name, {})) + GroupSums.of(counts.get(held, 0), buyers[held], cap)
         for name, held in _GROUPS.items()
     }, cap
 
 
-def _buyers(
-    connection: Connection, these: ColumnElement[bool], until: datetime
-) -> dict[bool, list[list[int]]]:
+def _buyers(connection: Connection, run: int, until: datetime) -> dict[bool, list[list[int]]]:
     """By whether they were held out: each buyer's orders' values."""
-    since = connection.scalar(select(func.min(visitors.c.joined_at)).where(these)) or until
+    since = (
+        connection.scalar(select(func.min(visitors.c.joined_at)).where(visitors.c.holdout == run)) or until
+    )
     placed = orders.c.placed_at.between(since - CLAIM_WITHIN, until + WEEK)
     near = visitor_claims.c.at.between(since - CLAIM_WITHIN, until + WEEK + CLAIM_WITHIN)
     claims = connection.execute(select(visitor_claims).where(near))
@@ -129,7 +129,8 @@ def _buyers(
     known = {
         row.id: row
         for ids in batches({id for _, id in found if id})
-        for row in connection.execute(select(visitors).where(these, visitors.c.id.in_(ids)))
+        for row in connection.execute(select(visitors).where(visitors.c.id.in_(ids)))
+        if row.holdout == run and row.joined_at <= until  # in the query, this would make SQLite scan the run
     }
     values: defaultdict[str, list[int]] = defaultdict(list)
     for order, id in reversed(found):

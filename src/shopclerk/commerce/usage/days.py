@@ -104,7 +104,9 @@ def _count(connection: Connection, zone: ZoneInfo, day: str) -> DayCounts:
         return (moment >= start) & (moment < start + timedelta(days=1))
 
     recent = select(conversations.c.id).where(
-        conversations.c.agent == "shopping", conversations.c.updated_at >= start
+        conversations.c.agent == "shopping",
+        conversations.c.updated_at >= start,
+        conversations.c.created_at < start + timedelta(days=1),
     )
     active = select(func.count(distinct(entries.c.conversation_id))).where(
         entries.c.conversation_id.in_(recent), that_day(entries.c.created_at)
