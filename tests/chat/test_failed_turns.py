@@ -21,10 +21,17 @@ def fail_once(monkeypatch, name):
     monkeypatch.setattr(store, name, broken)
 
 
-@pytest.mark.parametrize("step", ["read_past", "end_turn"])
-async def test_the_message_can_be_sent_again_at_once(shop, monkeypatch, step):
+async def test_a_turn_whose_past_cannot_be_read_takes_no_lease(shop, monkeypatch):
     guest = await visit(shop)
-    fail_once(monkeypatch, step)
+    fail_once(monkeypatch, "read_past")
+    with pytest.raises(OSError, match="made to fail"):
+        await guest.ask("hello")
+    assert (await guest.ask("hello", say("Hi."))).text == "Hi."
+
+
+async def test_the_message_can_be_sent_again_at_once(shop, monkeypatch):
+    guest = await visit(shop)
+    fail_once(monkeypatch, "end_turn")
     assert (await guest.ask("hello", say("Hi."))).named("error")[0]["code"] == "INTERRUPTED"
     assert (await guest.ask("hello", say("Hi."))).text == "Hi."
 
@@ -51,7 +58,7 @@ async def test_a_click_that_failed_is_not_waited_for(shop, monkeypatch):
 
 
 @pytest.mark.parametrize(
-    ("module", "step"), [(store, "read_past"), (ledger, "hold_call"), (store, "end_turn")]
+    ("module", "step"), [(store, "refuse_if_wiped"), (ledger, "hold_call"), (store, "end_turn")]
 )
 async def test_a_turn_that_the_database_fails_says_so(shop, monkeypatch, caplog, module, step):
     def fill_the_disk(*args):

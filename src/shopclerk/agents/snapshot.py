@@ -3,27 +3,41 @@
 It has no name, address or e-mail. It is stored with the turn's transcript, and wiped with it.
 """
 
+import json
 from datetime import date, datetime, timedelta
 from decimal import Decimal
 from functools import partial
 from typing import Any, Self
 
 from pydantic import BaseModel, ConfigDict
-from sqlalchemy import Connection, select
+from sqlalchemy import Connection, Text, bindparam, select
 
-from shopclerk.agents.memory import FACT, FactCategory, holder_of
+from shopclerk.agents.memory import FACT, FactCategory, holder_for
 from shopclerk.agents.memory import rows as fact_rows
 from shopclerk.agents.shopping import ORDER
+from shopclerk.catalog.outline import read_outline
+from shopclerk.catalog.store import latest_log_position
 from shopclerk.chat.deps import StartedSnapshot
-from shopclerk.commerce.carts import read_cart
-from shopclerk.commerce.orders import Order, OrderLine, OrderStatus, read_orders
+from shopclerk.chat.sessions import Session
+from shopclerk.commerce.carts import StoredCart, read_cart
+from shopclerk.commerce.orders import Order, OrderLine, OrderStatus, read_prepared_orders
 from shopclerk.commerce.orders.tables import orders
-from shopclerk.core.db import now
+from shopclerk.commerce.requests import may_have_any, order_viewer
+from shopclerk.core.db import InJsonList, Prepared, now
 from shopclerk.core.identity import Role
 from shopclerk.core.settings import Settings
 from shopclerk.engine.context import Context, Page
 
 _MOST_FACTS, _MOST_ORDERS, _LATEST_ORDERS = 50, 10, 3
+_LATEST = Prepared(
+    select(orders.c.id)
+    .filter_by(customer_id=bindparam("customer"))
+    .order_by(orders.c.placed_at.desc())
+    .limit(_LATEST_ORDERS)
+)
+_THESE = Prepared(
+    select(orders).where(InJsonList(orders.c.id, bindparam("ids", type_=Text))).order_by(orders.c.placed_at)
+)
 
 
 class FactSnapshot(BaseModel):
@@ -86,39 +100,45 @@ class TurnSnapshot(BaseModel):
     cart_after: dict[str, int] = {}
 
 
-def start_snapshot(settings: Settings, connection: Connection, ctx: Context[Any]) -> StartedSnapshot:
-    oldest = now() - timedelta(settings.memory.fact_days)
-    facts = [fact for fact in fact_rows.read(connection, holder_of(ctx)) if fact.said_at > oldest]
+def start_snapshot(
+    settings: Settings, connection: Connection, session: Session, page: Page
+) -> StartedSnapshot:
+    """Also reads what the look-ahead would otherwise take a transaction each for."""
+    oldest, who = now() - timedelta(settings.memory.fact_days), session.principal
+    held = fact_rows.read(connection, holder_for(who, session.id, session.owner))
+    facts = [fact for fact in held if fact.said_at > oldest and not fact.pending]
+    cart = read_cart(connection, session.owner)
     began = TurnSnapshot(
-        guest=ctx.principal.kind == "guest",
-        role=ctx.principal.role,
-        page=Page(product=ctx.page.product, url=(ctx.page.url or "").partition("?")[0][:500] or None),
-        cart=_cart(connection, ctx),
-        facts=[FactSnapshot.model_validate(fact) for fact in facts if not fact.pending],
+        guest=who.kind == "guest",
+        role=who.role,
+        page=Page(product=page.product, url=(page.url or "").partition("?")[0][:500] or None),
+        cart=_quantities(cart),
+        facts=[*map(FactSnapshot.model_validate, facts)],
     )
     anonymous = began.guest and not (began.cart or began.facts)
-    return StartedSnapshot(anonymous, partial(_finish, settings, ctx, began))
+    read = {"facts": facts, "cart": cart, "catalog version": latest_log_position(connection).as_text()}
+    if who.kind != "staff":
+        viewer = order_viewer(who, session.id)
+        read |= {"outline": read_outline(connection), "has requests": may_have_any(connection, viewer)}
+    return StartedSnapshot(anonymous, read, partial(_finish, settings, began))
 
 
-def _finish(settings: Settings, ctx: Context[Any], began: TurnSnapshot, connection: Connection) -> str:
+def _finish(settings: Settings, began: TurnSnapshot, connection: Connection, ctx: Context[Any]) -> str:
     """The JSON to store. No turn changes an order, so they are read last, when it is known which came up."""
     ids = ctx.handles.recent(ORDER, _MOST_ORDERS)
     if ctx.principal.kind == "customer":
-        theirs = select(orders.c.id).where(orders.c.customer_id == ctx.principal.id)
-        ids += connection.scalars(theirs.order_by(orders.c.placed_at.desc()).limit(_LATEST_ORDERS))
+        ids += [id for (id,) in _LATEST.rows(connection, {"customer": ctx.principal.id})]
+    placed = (
+        read_prepared_orders(connection, _THESE, {"ids": json.dumps(ids)}, settings.currency) if ids else ()
+    )
     used = set(ctx.handles.recent(FACT, _MOST_FACTS))
     ended = {
         "facts": sorted(began.facts, key=lambda fact: fact.id not in used)[:_MOST_FACTS],
-        "orders": _placed(connection, ids, settings.currency) if ids else [],
-        "cart_after": _cart(connection, ctx),
+        "orders": [*map(OrderSnapshot.of, placed)],
+        "cart_after": _quantities(read_cart(connection, ctx.owner)),
     }
     return began.model_copy(update=ended).model_dump_json(exclude_defaults=True)
 
 
-def _placed(connection: Connection, ids: list[str], currency: str) -> list[OrderSnapshot]:
-    these = select(orders).where(orders.c.id.in_(ids)).order_by(orders.c.placed_at)
-    return [*map(OrderSnapshot.of, read_orders(connection, these, currency))]
-
-
-def _cart(connection: Connection, ctx: Context[Any]) -> dict[str, int]:
-    return {id: line.quantity for id, line in read_cart(connection, ctx.owner).lines.items()}
+def _quantities(cart: StoredCart) -> dict[str, int]:
+    return {id: line.quantity for id, line in cart.lines.items()}

@@ -30,6 +30,7 @@ from shopclerk.catalog.store import (
     latest_log_position,
     log_started_or_ended,
     newest_first,
+    variants_of,
 )
 from shopclerk.catalog.store.tables import EDITION
 from shopclerk.catalog.types import Listing, Product, Variant
@@ -44,7 +45,7 @@ logger = logging.getLogger(__name__)
 
 _LONGEST_TEXT = 10_000
 _MOST_FILTERS = 50
-_FEW = 12  # products that are read in less time than a thread would take
+_FEW = 60  # products that are read on the event loop. Most that a turn asks for are in the cache
 _SMALL_SHOP = 1_000  # products: the same goes for a page of a search among this many
 _PAGE = 50
 
@@ -113,10 +114,23 @@ class Catalog:
 
     async def products(self, ids: Iterable[str]) -> dict[str, Product]:
         """The products with these ids that customers may see."""
-        return await self._by_id(self._products, list(ids))
+        return (await self.items(ids, ()))[0]
 
     async def variants(self, ids: Iterable[str]) -> dict[str, tuple[Product, Variant]]:
-        return await self._by_id(self._reader.variants, list(ids))
+        return (await self.items((), ids))[1]
+
+    async def items(
+        self, product_ids: Iterable[str], variant_ids: Iterable[str]
+    ) -> tuple[dict[str, Product], dict[str, tuple[Product, Variant]]]:
+        """`products` and `variants`, in one transaction."""
+        wanted, chosen = list(product_ids), list(variant_ids)
+
+        def read(connection: Connection) -> tuple[dict[str, Product], dict[str, tuple[Product, Variant]]]:
+            products = partial(self._cache.products, connection, catalog_version(connection))
+            return products(wanted), variants_of(connection, chosen, products)
+
+        run = self._database.read_inline if len(wanted) + len(chosen) <= _FEW else self._database.read
+        return await run(read) if wanted or chosen else ({}, {})
 
     async def products_with_url(self, part: str) -> list[Product]:
         """A few products whose own address has this in it. It reads through the whole catalog."""
@@ -124,7 +138,7 @@ class Catalog:
 
     async def version(self) -> str:
         """Changes whenever a listing does."""
-        return ":".join(map(str, await self._database.read_inline(latest_log_position)))
+        return (await self._database.read_inline(latest_log_position)).as_text()
 
     async def changed(self, ids: Sequence[str], since: str) -> list[str]:
         """The ids among these that may have changed since `version()` returned `since`."""
@@ -187,13 +201,6 @@ class Catalog:
 
     def close(self) -> None:
         self._index.close()
-
-    async def _by_id(self, read: Callable[..., dict[str, T]], ids: list[str]) -> dict[str, T]:
-        run = self._database.read_inline if len(ids) <= _FEW else self._database.read
-        return await run(read, ids) if ids else {}
-
-    def _products(self, connection: Connection, ids: list[str]) -> dict[str, Product]:
-        return self._cache.products(connection, catalog_version(connection), ids)
 
     async def _has_order(self, sort: Sort) -> bool:
         ordering = self._orderings.get(sort)

@@ -64,14 +64,23 @@ class Outlines:
         self._parsed: tuple[str | None, CatalogOutline | None] = (None, None)
 
     async def stored(self) -> CatalogOutline | None:
-        text = await self._database.read_inline(_read)
+        """The one that this worker last read, which is what its latest turns were sent."""
+        return self._parsed[1] or self._parse(await self._database.read_inline(read_outline))
+
+    def _parse(self, text: str | None) -> CatalogOutline | None:
         if text != self._parsed[0]:
             self._parsed = (text, CatalogOutline.model_validate_json(text) if text else None)
         return self._parsed[1]
 
-    async def current(self, seconds: float) -> CatalogOutline | None:
-        """If a new outline takes longer than `seconds`, it is finished in the background, for later turns."""
-        stored, version = await self.stored(), await self._catalog.version()
+    async def current(
+        self, seconds: float, text: str | None = None, version: str | None = None
+    ) -> CatalogOutline | None:
+        """If a new outline takes longer than `seconds`, it is finished in the background, for later turns.
+
+        `text` and `version` are the stored outline and the catalog's version, if the caller has read them.
+        """
+        stored = self._parse(text or await self._database.read_inline(read_outline))
+        version = version or await self._catalog.version()
         if stored and stored.version == version:
             return stored
         if not self._refreshing or self._refreshing.done():
@@ -90,6 +99,7 @@ class Outlines:
                 return stored
             outline = await self._summarise(version)
             await self._database.write(_write, outline)
+            self._parse(outline.model_dump_json())
         except Exception:
             log.warning("The catalog's outline could not be written", exc_info=True)
             return stored
@@ -151,7 +161,7 @@ def _digest(counts: FacetCounts) -> str:
     return blake2s(repr(sorted(name for name, _ in counts.categories)).encode(), digest_size=8).hexdigest()
 
 
-def _read(connection: Connection) -> str | None:
+def read_outline(connection: Connection) -> str | None:
     row = _READ.first(connection, {})
     return str(row.outline) if row else None
 

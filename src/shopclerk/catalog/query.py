@@ -36,6 +36,9 @@ class Hit:
     product: Product
     variants: tuple[Variant, ...]  # those that passed the filters
 
+    def __hash__(self) -> int:
+        return hash(self.product.id)
+
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Results:

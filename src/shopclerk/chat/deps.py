@@ -9,15 +9,17 @@ from typing import Any, Generic, Self, TypeVar
 from sqlalchemy import Connection
 
 from shopclerk.chat.hooks import DataHook
+from shopclerk.chat.sessions import Session
 from shopclerk.core.cards import Renderer
 from shopclerk.core.db import Database
 from shopclerk.core.errors import BadInput
 from shopclerk.core.settings import Settings
 from shopclerk.engine.agent import Agent
-from shopclerk.engine.context import Context, Deps
+from shopclerk.engine.context import Context, Deps, Page
 from shopclerk.engine.events import Event
 from shopclerk.engine.executor import Executor
 from shopclerk.engine.model import Model
+from shopclerk.engine.prompts import PromptVersion
 from shopclerk.engine.releases import Releases
 from shopclerk.engine.stopping import StopSignal
 
@@ -52,7 +54,9 @@ class StartedSnapshot:
     """What the shop held on the user as a turn began. It is stored with the turn."""
 
     anonymous: bool  # a guest of whom nothing is known
-    finish: Callable[[Connection], str]  # adds what the turn changed, and returns the JSON to store
+    read: dict[str, Any]  # becomes `Context.at_start`
+    # Adds what the turn changed, and returns the JSON to store.
+    finish: Callable[[Connection, Context[Any]], str]
 
 
 @dataclass(frozen=True)
@@ -68,14 +72,13 @@ class ChatDeps(Generic[Deps]):
     reviewer: Model | None
     switched_off: Callable[[], Awaitable[bool]]
     hooks: Sequence[DataHook]
-    start_snapshot: Callable[[Connection, Context[Deps]], StartedSnapshot]
+    start_snapshot: Callable[[Connection, Session, Page], StartedSnapshot]
     running: RunningWork = field(default_factory=RunningWork)
 
-    async def live(self) -> Self:
-        """A copy whose agent has the live prompts. It has no model if those can't be used."""
+    async def on(self, version: PromptVersion) -> Self:
+        """A copy whose agent has these prompts. It has no model if those can't be used."""
         if not self.model:
             return self
-        version = await self.releases.live()
         try:
             held = "customer" in self.agent.serves and await self.releases.holds_back(version)
             agent = self.releases.agent_on(version, self.agent)

@@ -75,6 +75,7 @@ class ContextFields(TypedDict, total=False):
     note_digests: dict[str, str]
     skills: list[str]
     focus: str
+    at_start: dict[str, Any]
     on_progress: Callable[[str], Awaitable[None]]
 
 

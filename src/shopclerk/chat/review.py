@@ -12,6 +12,7 @@ from typing import Generic
 
 from pydantic import BaseModel, ValidationError
 
+from shopclerk.chat.store import LeaseLost, TranscriptWiped
 from shopclerk.core.cards import Card
 from shopclerk.core.text import clean, one_line, shorten
 from shopclerk.engine import fence
@@ -21,7 +22,7 @@ from shopclerk.engine.context import Context, Deps
 from shopclerk.engine.events import Emit, Event, discard
 from shopclerk.engine.handles import HANDLE
 from shopclerk.engine.loop import call_model
-from shopclerk.engine.model import Model, ModelError, ModelRequest, ToolSpec
+from shopclerk.engine.model import Model, ModelError, ModelRequest, Precondition, ToolSpec
 from shopclerk.engine.prompts import PromptVersion
 from shopclerk.engine.tools import schema_of
 from shopclerk.engine.transcript import CallResult, Message, Text
@@ -134,13 +135,17 @@ class AnswerReview(Generic[Deps]):
         parts = self.answer.parts
         return not any(isinstance(one, Card) or one.data.get("text", "").strip() for one in parts)
 
-    async def run(self, version: PromptVersion, turn: Sequence[Message], seconds: float) -> None:
+    async def run(
+        self, version: PromptVersion, turn: Sequence[Message], seconds: float, precondition: Precondition
+    ) -> None:
         """Corrects the answer. If the reviewer fails or takes more than `seconds`, the answer stands."""
         statements = self.statements
         try:
             async with asyncio.timeout(seconds or None):
-                findings = await self._ask(version, turn, statements)
+                findings = await self._ask(version, turn, statements, precondition)
             parts = await self._corrected(statements, findings)
+        except (TranscriptWiped, LeaseLost):
+            raise
         except Exception as error:
             expected = isinstance(error, ModelError | TimeoutError)
             why = error.detail if isinstance(error, ModelError) else type(error).__name__
@@ -168,7 +173,11 @@ class AnswerReview(Generic[Deps]):
                     yield Statement(at, words)
 
     async def _ask(
-        self, version: PromptVersion, turn: Sequence[Message], statements: Sequence[Statement]
+        self,
+        version: PromptVersion,
+        turn: Sequence[Message],
+        statements: Sequence[Statement],
+        precondition: Precondition,
     ) -> list[Finding]:
         ctx, rules = self.ctx, self.rules
         # The same bytes for every customer, in a message of their own, so that the provider caches them.
@@ -192,6 +201,7 @@ class AnswerReview(Generic[Deps]):
             [Message("user", (Text(brief),))],
             ctx.charge("review"),
             _MOST_TOKENS,
+            precondition=precondition,
         )
         reply = await call_model(self.model, request)
         reports = [call.parsed() for call in reply.message.calls if call.name == REPORT.name]

@@ -18,7 +18,7 @@ from typing import Any, Generic
 from sqlalchemy import Connection
 
 from shopclerk.chat import answer_cache, epochs, photos, store
-from shopclerk.chat.deps import ChatDeps
+from shopclerk.chat.deps import ChatDeps, StartedSnapshot
 from shopclerk.chat.history import replay_entry
 from shopclerk.chat.output import EventStream, Output, checked_client_id, done, interrupted
 from shopclerk.chat.review import AnswerReview, RevisableAnswer
@@ -36,7 +36,8 @@ from shopclerk.engine.executor import UNAVAILABLE, ToolOutage
 from shopclerk.engine.look_ahead import Lookup, run_look_ahead
 from shopclerk.engine.loop import AgentLoop, Ending
 from shopclerk.engine.model import HistoryRefused, Model, ModelError, ModelOff
-from shopclerk.engine.prompts import Prompt
+from shopclerk.engine.prompts import Prompt, PromptVersion
+from shopclerk.engine.releases import live_tag
 from shopclerk.engine.stopping import Stopped, StopSignal
 from shopclerk.engine.transcript import MESSAGES, Message, Text
 
@@ -80,6 +81,16 @@ class UserMessage:
         return f"The user wrote:\n{fence.fence([fence.record(self.text)])}\n{unseen}{outcome}"
 
 
+@dataclass(frozen=True)
+class TurnStart:
+    """The state that a turn begins with. It is all read in the transaction that takes the lease."""
+
+    entry: store.StartedEntry
+    past: store.StoredHistory
+    snapshot: StartedSnapshot
+    live_tag: str | None  # of the released prompts
+
+
 async def start_turn(
     wiring: ChatDeps[Deps], session: Session, given: UserMessage, after: int = 0
 ) -> AsyncIterator[list[Event]]:
@@ -101,26 +112,28 @@ async def start_turn(
     def language(entry: store.StartedEntry) -> Locale:
         return entry.locale if session.principal.kind == "staff" else followed(entry.locale, text)
 
-    def begin(connection: Connection) -> store.StartedEntry | None:
+    def begin(connection: Connection) -> TurnStart | None:
         note = message.as_note("The answer was interrupted.")
-        entry = store.begin_entry(connection, session, message.client_id, text, note)
-        if entry and message.photos:
+        if not (entry := store.begin_entry(connection, session, message.client_id, text, note)):
+            return None
+        if message.photos:
             photos.mark_sent(connection, session.id, entry.number, message.photos)
-        if entry and language(entry) != entry.locale:
+        if language(entry) != entry.locale:
             store.set_locale(connection, session.id, language(entry))
-        return entry
+        snapshot = wiring.start_snapshot(connection, session, message.page)
+        return TurnStart(entry, store.read_past(connection, session, entry), snapshot, live_tag(connection))
 
     async def take_lease() -> AsyncIterator[list[Event]]:
         try:
-            entry = await wiring.database.write_inline(begin)
+            start = await wiring.database.write_inline(begin)
         except Busy:
             raise Busy(translate(session.locale, store.BUSY)) from None
         except Refusal as no_photo:
             raise BadInput(translate(session.locale, no_photo.template)) from None
-        if entry:
-            stream, answered = EventStream(), replace(session, locale=language(entry))
+        if start:
+            stream, answered = EventStream(), replace(session, locale=language(start.entry))
             running.follow[key] = stream.follow
-            task = running.start(_run_to_done(wiring, answered, message, entry, stream))
+            task = running.start(_run_to_done(wiring, answered, message, start, stream))
             task.add_done_callback(lambda _: running.follow.pop(key))
         follow = running.follow.get(key)
         return follow(after) if follow else stored_answer()
@@ -132,7 +145,7 @@ async def _run_to_done(
     wiring: ChatDeps[Deps],
     session: Session,
     message: UserMessage,
-    entry: store.StartedEntry,
+    start: TurnStart,
     stream: EventStream,
 ) -> None:
     """Sends `done` whatever happens, and only after freeing the lease: a client may send again on `done`."""
@@ -146,8 +159,8 @@ async def _run_to_done(
     last, released = done("model" if wiring.model else "basic"), True
     try:
         with agent_span(wiring.agent.name, session.id) as span:
-            past = await wiring.database.read_inline(store.read_past, session, entry)
-            last = await Turn(await wiring.live(), session, message, entry, past, stream).run()
+            prompts = await wiring.releases.released(start.live_tag)
+            last = await Turn(await wiring.on(prompts), prompts, session, message, start, stream).run()
             span.set_attributes({f"shopclerk.{name}": last.data[name] for name in ("mode", "rounds")})
     except Exception as error:
         event = interrupted(session)
@@ -173,14 +186,15 @@ class Turn(Generic[Deps]):
     """The answer to one message, while its lease is held. `run` has the steps, and the methods follow it."""
 
     wiring: ChatDeps[Deps]
+    prompts: PromptVersion
     session: Session
     message: UserMessage
-    entry: store.StartedEntry
-    past: store.StoredHistory
+    start: TurnStart
     stream: EventStream
 
     def __post_init__(self) -> None:
-        wiring, message, entry, past = self.wiring, self.message, self.entry, self.past
+        self.entry, self.past = entry, past = self.start.entry, self.start.past
+        wiring, message = self.wiring, self.message
         self.agent, self.database, self.limits = wiring.agent, wiring.database, wiring.settings.assistant
         self.state = epochs.after_wipe(entry.state, entry.wiped_through)
         self.output = Output(
@@ -196,6 +210,7 @@ class Turn(Generic[Deps]):
             note_digests=dict(self.state.told),
             skills=list(self.state.skills),
             focus=past.focus,
+            at_start=self.start.snapshot.read,
         )
         self.ctx = self.output.ctx
         self.sent_notes = dict(past.pending_notes)  # by entry: the notes that this turn gives the model
@@ -215,8 +230,7 @@ class Turn(Generic[Deps]):
         with renewing_lease(self.database, store.LEASE, self._renew_lease), self._listening_for_stop():
             if self.session.locale != self.entry.locale:
                 await self.output.emit(Event("language", {"locale": self.session.locale}))
-            snapshot = await self.database.read_inline(self.wiring.start_snapshot, self.ctx)
-            ending = await self._ask_model(snapshot.anonymous)
+            ending = await self._ask_model(self.start.snapshot.anonymous)
             await self._review_answer()
             if self.message.photos and ending != "stopped" and (ending == "basic" or not self.description):
                 await self.output.notice(photos.NOT_SEEN)
@@ -228,11 +242,9 @@ class Turn(Generic[Deps]):
                 await self.output.notice(LONG)
             await self.output.show_waiting()
             await self.output.show_status()
-            await self.output.save_handles()
-            finished = await self.database.read_inline(snapshot.finish)
         mode, loop = "basic" if ending == "basic" else "model", self.loop
         last = done(mode, loop.rounds - self._cached_rounds, loop.usage) if loop else done(mode)
-        await self._store({"ending": ending, "shown": self.output.to_json(last), "situation": finished})
+        await self._store({"ending": ending, "shown": self.output.to_json(last)})
         return last
 
     async def _ask_model(self, anonymous: bool) -> str:
@@ -295,7 +307,7 @@ class Turn(Generic[Deps]):
         if message.photos and prompt and (model := self.wiring.photo_model()):
             await self.ctx.progress(self.ctx.translate("Looking at the photo"))
             jpegs = await self.database.read(photos.read_photos, self.session.id, message.photos)
-            system, charge = prompt(await self.wiring.releases.live()), self.ctx.charge("photo")
+            system, charge = prompt(self.prompts), self.ctx.charge("photo")
             self.description = await photos.describe(
                 model, system, charge, [*jpegs.values()], message.text, self.stop
             )
@@ -317,8 +329,8 @@ class Turn(Generic[Deps]):
         self.state = epochs.next_epoch(self.state, self.past.turns, fingerprint, keep)
         self.ctx.note_digests.clear()
         if dropped := [turn for turn in self.past.turns if turn.number < self.state.first]:
-            await self._refuse_if_wiped()
-            prompt = Prompt.read("summary", await self.wiring.releases.live(), shop=self.wiring.settings)
+            await self.database.read_inline(self._refuse_if_wiped)
+            prompt = Prompt.read("summary", self.prompts, shop=self.wiring.settings)
             charge = self.ctx.charge("summary")
             self.summary = await epochs.summarise(self.wiring.background(), prompt.system, charge, dropped)
 
@@ -338,7 +350,7 @@ class Turn(Generic[Deps]):
             self.review.answer.emit if self.review else self.output.emit,
             epochs.history(self.state, self.past.turns),
             [Message("user", tuple(map(Text, filter(None, texts))))],
-            before_request=self._refuse_if_wiped,
+            precondition=self._refuse_if_wiped,
             reminders=(self._new_clicks, lambda: self._look_ahead(*self.agent.watch)),
             outline=self.outline,
             stop=self.stop,
@@ -363,8 +375,9 @@ class Turn(Generic[Deps]):
             return
         if review.statements and not 0 < self._cached_rounds == loop.rounds:
             with suppress(store.TranscriptWiped):  # what was forgotten may reach no model
-                await self._refuse_if_wiped()
-                await review.run(await self.wiring.releases.live(), loop.messages, self.limits.review_seconds)
+                await review.run(
+                    self.prompts, loop.messages, self.limits.review_seconds, self._refuse_if_wiped
+                )
         if self.cache and (review.failed or review.corrections):
             self.cache.discard()
         if review.corrections:
@@ -419,7 +432,7 @@ class Turn(Generic[Deps]):
         self.output.note_for_model = self.message.as_note(outcome)
 
     async def _store(self, values: dict[str, Any]) -> None:
-        """Writes the entry and frees the lease, in one transaction."""
+        """Writes all that the turn leaves, and frees the lease, in one transaction."""
         state, sent, loop, note = self.entry.state, [], self.loop, self.output.note_for_model
         values |= {"remark": note, "told": not note, "prompt_version": self.agent.prompt.version}
         values["focus"] = self.output.next_focus()
@@ -435,6 +448,8 @@ class Turn(Generic[Deps]):
     ) -> None:
         id, number = self.session.id, self.entry.number
         store.end_turn(connection, id, self.message.client_id, state, sent)
+        store.save_handles(connection, id, number, self.ctx.handles.unsaved)
+        values["situation"] = self.start.snapshot.finish(connection, self.ctx)
         is_kept = store.finish_entry(connection, id, number, values, self.output.record_cards)
         if not (is_kept and values.get("messages")):
             return
@@ -467,8 +482,8 @@ class Turn(Generic[Deps]):
             polling.cancel()
             del signals[key]
 
-    async def _refuse_if_wiped(self) -> None:
-        await self.database.read_inline(store.refuse_if_wiped, self.session.id, self.entry.number)
+    def _refuse_if_wiped(self, connection: Connection) -> None:
+        store.refuse_if_wiped(connection, self.session.id, self.entry.number)
 
     async def _renew_lease(self) -> None:
         await self.database.write_inline(store.renew_lease, self.session.id, self.message.client_id)

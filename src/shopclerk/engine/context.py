@@ -56,6 +56,7 @@ class Context(Generic[Deps]):
     focus: str = ""  # what the conversation was last about, as `Agent.next_focus` wrote it
     searches: list[Any] = field(default_factory=list)  # made in this turn, for `Agent.next_focus`
     shared: dict[str, Future[Any]] = field(default_factory=dict)  # reads that several lookups need
+    at_start: dict[str, Any] = field(default_factory=dict)  # read as the turn began, for its first look-ahead
     on_progress: Callable[[str], Awaitable[None]] | None = None
     on_preview: Callable[[Card], Awaitable[None]] | None = None
     drafting: bool = False  # the tool is run only for a preview of its cards, and must store nothing

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Mapping
+from copy import copy
 from dataclasses import dataclass
 from hashlib import blake2s
 from typing import Any
@@ -61,6 +62,12 @@ class Handles:
     @property
     def issued(self) -> Mapping[str, RecordRef]:
         return self._refs
+
+    def copy(self) -> "Handles":
+        """One whose new handles and uses leave this as it is."""
+        other = copy(self)
+        other._refs, other._handles, other.unsaved = dict(self._refs), dict(self._handles), {}
+        return other
 
     def learn(self, other: "Handles") -> None:
         """Adds the handles that a button has issued since these were read."""

@@ -5,7 +5,7 @@ import logging
 from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass
 from hashlib import blake2s
-from typing import TypeVar
+from typing import TypeVar, cast
 
 from shopclerk.engine.context import Context, Deps
 from shopclerk.engine.fence import SEPARATOR, fence, fit_records
@@ -40,11 +40,14 @@ async def run_look_ahead(
         for task in (*tasks, *ctx.shared.values()):
             task.cancel()
         ctx.shared.clear()
+        ctx.at_start.clear()
     return [part for sections in found for section in sections if (part := _write(section, ctx.note_digests))]
 
 
 async def shared_read(ctx: Context[Deps], name: str, read: Callable[[], Awaitable[T]]) -> T:
-    """One read for all of a turn's lookups that ask for it by this name."""
+    """One read for all of a turn's lookups that ask for it by this name, or none if it is in `at_start`."""
+    if name in ctx.at_start:
+        return cast(T, ctx.at_start[name])
     if name not in ctx.shared:
         ctx.shared[name] = asyncio.ensure_future(read())
     result: T = await asyncio.shield(ctx.shared[name])  # one lookup's deadline must not cancel it for all

@@ -31,6 +31,7 @@ from shopclerk.engine.model import (
     ModelError,
     ModelReply,
     ModelRequest,
+    Precondition,
     TextChunk,
     Usage,
     provider_of,
@@ -63,7 +64,7 @@ class AgentLoop(Generic[Deps]):
     emit: Emit
     history: Sequence[Message] = ()
     messages: list[Message] = field(default_factory=list)
-    before_request: Callable[[], Awaitable[None]] | None = None  # raises if the request must not be sent
+    precondition: Precondition | None = None  # of each request
     reminders: Sequence[Reminder] = ()  # beside those that every agent gets
     outline: str = ""
     stop: StopSignal = field(default_factory=StopSignal)  # once it is set, `run` raises `Stopped`
@@ -136,10 +137,9 @@ class AgentLoop(Generic[Deps]):
             outline=self.outline,
             stop=self.stop,
             silence_seconds=self.silence_seconds,
+            precondition=self.precondition,
         )
         while True:
-            if self.before_request:
-                await self.before_request()
             round = Round(self.executor, self.emit)
             try:
                 return round, await round.stream(self.model, request)

@@ -1,13 +1,14 @@
 """What the loop needs of a model provider."""
 
 import math
-from collections.abc import AsyncGenerator, Sequence
+from collections.abc import AsyncGenerator, Callable, Sequence
 from contextlib import AsyncExitStack
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, Literal, Protocol
 
 from pydantic_core import to_json
+from sqlalchemy import Connection
 
 from shopclerk.core.errors import ShopclerkError
 from shopclerk.core.languages.translation import N_
@@ -57,6 +58,10 @@ class Progress:
     repeats: int = 0  # further calls that an outside loop began unasked, and that were stopped
 
 
+# Raises if a request must not be sent. It runs in the transaction that reserves the call's cost.
+Precondition = Callable[[Connection], None]
+
+
 @dataclass(frozen=True, slots=True)
 class ModelRequest:
     system: str
@@ -72,6 +77,7 @@ class ModelRequest:
     )
     stop: StopSignal = field(default_factory=StopSignal, compare=False)
     silence_seconds: float = math.inf  # how long a hosted provider may send nothing while someone waits
+    precondition: Precondition | None = field(default=None, compare=False)
 
     @property
     def messages(self) -> list[Message]:

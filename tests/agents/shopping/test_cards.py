@@ -36,8 +36,8 @@ async def test_the_cards_of_many_turns_are_read_from_the_catalog_together(shop, 
     for offset in (0, 6, 12, 0):
         pegs = call("search_products", query="", category=["Pegs"], offset=offset, show=True, done=True)
         await guest.ask(f"pegs from {offset}", pegs)
-    reads, variants = [], shop.catalog.variants
-    monkeypatch.setattr(shop.catalog, "variants", lambda ids: variants(reads.append(ids) or ids))
+    reads, items = [], shop.catalog.items
+    monkeypatch.setattr(shop.catalog, "items", lambda of, ids: items(of, reads.append(ids) or ids))
     events = [e["data"] for entry in (await guest.conversation.history())["entries"] for e in entry["events"]]
     titles = [data["data"]["offer"]["title"] for data in events if data.get("kind") == "product"]
     assert titles == [f"Peg {n % 18}" for n in range(24)]

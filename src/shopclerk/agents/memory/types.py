@@ -8,6 +8,7 @@ from typing import Annotated, Any, Literal
 from pydantic import AfterValidator, Field
 
 from shopclerk.core.db import now
+from shopclerk.core.identity import Principal
 from shopclerk.core.text import one_line
 from shopclerk.engine.context import Context
 
@@ -39,6 +40,10 @@ class Fact:
     pending: bool = False  # until the person agrees, it reaches no model
 
 
-def holder_of(ctx: Context[Any]) -> str:
+def holder_for(principal: Principal, conversation_id: str, owner: str) -> str:
     """A guest's facts are their conversation's, though their cart goes on to the next one."""
-    return GUEST_PREFIX + ctx.conversation_id if ctx.principal.kind == "guest" else ctx.owner
+    return GUEST_PREFIX + conversation_id if principal.kind == "guest" else owner
+
+
+def holder_of(ctx: Context[Any]) -> str:
+    return holder_for(ctx.principal, ctx.conversation_id, ctx.owner)

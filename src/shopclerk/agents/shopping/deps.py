@@ -63,15 +63,10 @@ def customer_requests(ctx: ShoppingContext) -> CustomerRequests:
 async def find_items(ctx: ShoppingContext, refs: Iterable[RecordRef]) -> dict[RecordRef, Hit]:
     """Today's record behind each handle. What the shop has taken off sale is left out."""
     refs = list(refs)
-    found: dict[RecordRef, Hit] = {}
-    if ids := [ref.key for ref in refs if ref.kind == PRODUCT]:
-        products = await ctx.deps.catalog.products(ids)
-        found |= {RecordRef(PRODUCT, id): Hit(product, product.variants) for id, product in products.items()}
-    if ids := [ref.key for ref in refs if ref.kind == VARIANT]:
-        variants = await ctx.deps.catalog.variants(ids)
-        for id, (product, variant) in variants.items():
-            found[RecordRef(VARIANT, id)] = Hit(product, (variant,))
-    return found
+    keys = ([ref.key for ref in refs if ref.kind == kind] for kind in (PRODUCT, VARIANT))
+    products, variants = await ctx.deps.catalog.items(*keys)
+    found = {RecordRef(PRODUCT, id): Hit(product, product.variants) for id, product in products.items()}
+    return found | {RecordRef(VARIANT, id): Hit(product, (one,)) for id, (product, one) in variants.items()}
 
 
 def pick(

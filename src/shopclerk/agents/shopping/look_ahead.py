@@ -44,19 +44,17 @@ async def orders(ctx: ShoppingContext, text: str) -> list[NoteSection]:
     if ctx.principal == GUEST:
         return [NoteSection("The customer is a guest, not signed in.", topic="orders")]
     await ctx.deps.orders.refresh(ctx.principal, seconds=_platform_seconds(ctx))
-    recent = await ctx.deps.orders.find(ctx.principal, limit=3)
+    recent, named = await ctx.deps.orders.latest_and_mentioned(ctx.principal, text, 3, 2)
     latest = "Their latest orders:" if recent.total else "They have no orders."
     lines = [order_line(ctx, order) for order in recent.orders]
     sections = [NoteSection(f"The customer is signed in. {latest}", lines, recent.total, 800, "orders")]
-    if recent.total > len(recent.orders):
-        named = await ctx.deps.orders.mentioned(ctx.principal, text, limit=2)
-        if older := [order_line(ctx, order) for order in named if order not in recent.orders]:
-            sections.append(NoteSection("Older orders that the message may mean:", older, budget=500))
+    if older := [order_line(ctx, order) for order in named if order not in recent.orders]:
+        sections.append(NoteSection("Older orders that the message may mean:", older, budget=500))
     return sections
 
 
 async def cart(ctx: ShoppingContext, text: str) -> list[NoteSection]:
-    now = await ctx.deps.carts.current(ctx.owner, _platform_seconds(ctx))
+    now = await ctx.deps.carts.current(ctx.owner, _platform_seconds(ctx), ctx.at_start.get("cart"))
     if not now.items:  # said every turn: a checkout elsewhere empties it with no word to the model
         ctx.note_digests.pop("cart", None)
     return [NoteSection(cart_heading(ctx, now), cart_lines(ctx, now), budget=1500, topic="cart")]

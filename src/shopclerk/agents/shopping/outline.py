@@ -21,7 +21,8 @@ _LONGEST_WHOLE_POLICY = 2500
 
 
 async def shop_outline(ctx: ShoppingContext) -> str:
-    catalog = await ctx.deps.outlines.current(ctx.deps.settings.assistant.look_ahead_seconds / 2)
+    seconds, read = ctx.deps.settings.assistant.look_ahead_seconds / 2, ctx.at_start
+    catalog = await ctx.deps.outlines.current(seconds, read.get("outline"), read.get("catalog version"))
     parts = [
         *(catalog_parts(ctx, catalog) if catalog else ()),
         *_policies(ctx, await ctx.deps.policies.all()),

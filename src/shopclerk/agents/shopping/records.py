@@ -6,6 +6,7 @@ A product's text is cut to length with composition and care ahead of the sales t
 import re
 from collections import Counter
 from collections.abc import Sequence
+from functools import lru_cache
 
 from shopclerk.agents.shopping.deps import ORDER, POLICY, PRODUCT, VARIANT, ShoppingContext
 from shopclerk.catalog.query import Hit, Query, Results
@@ -19,7 +20,7 @@ from shopclerk.core.languages import vocabulary
 from shopclerk.core.languages.words import is_function_word
 from shopclerk.core.money import Money
 from shopclerk.core.text import one_line, shorten
-from shopclerk.engine.fence import fence, record
+from shopclerk.engine.fence import SEPARATOR, fence, record
 
 _STOCK: dict[Availability, str] = {
     "in_stock": "in stock",
@@ -60,23 +61,28 @@ def descriptions(products: Sequence[Product]) -> list[str]:
 
 def product_lines(ctx: ShoppingContext, hits: Sequence[Hit], about: int = 0, question: str = "") -> list[str]:
     """`about` is how many characters of specs and description to add to each, `question`'s answer first."""
-    texts = descriptions([hit.product for hit in hits])
-    return [_product_line(ctx, hit, about, text, question) for hit, text in zip(hits, texts, strict=True)]
+    texts, locale = descriptions([hit.product for hit in hits]), ctx.deps.settings.locale
+    fields = _product_fields if question else _kept_product_fields  # a customer's words are not kept
+    return [
+        SEPARATOR.join(
+            [ctx.handles.issue(PRODUCT, hit.product.id), fields(hit, locale, about, text, question)]
+        )
+        for hit, text in zip(hits, texts, strict=True)
+    ]
 
 
 def product_line(ctx: ShoppingContext, hit: Hit, about: int = 0) -> str:
     return product_lines(ctx, [hit], about)[0]
 
 
-def _product_line(ctx: ShoppingContext, hit: Hit, about: int, description: str, question: str) -> str:
+def _product_fields(hit: Hit, locale: str, about: int, description: str, question: str) -> str:
     product = hit.product
     narrowed = len(hit.variants) < len(product.variants)
     return record(
-        ctx.handles.issue(PRODUCT, product.id),
         name_of(product),
         (shown := product.title_in(ctx.locale)) != product.title and f"on its card: {shorten(shown, 120)}",
         shorten(product.category, 60),
-        _price_range(ctx, hit.variants),
+        _price_range(hit.variants, locale),
         _STOCK[best_availability(hit.variants)],
         ("matching " if narrowed else "") + _options(hit.variants) if product.options else "",
         about and _tags(product),
@@ -86,6 +92,10 @@ def _product_line(ctx: ShoppingContext, hit: Hit, about: int, description: str, 
             "; ".join(filter(None, [*map(": ".join, product.specs.items()), description])), about, question
         ),
     )
+
+
+# The reviewer is sent each product in view again on every turn.
+_kept_product_fields = lru_cache(maxsize=512)(_product_fields)
 
 
 def unsorted_warning(query: Query, results: Results) -> str:
@@ -180,9 +190,7 @@ DELIVERY_HEADING = "Delivery dates if ordered now (estimates, for items in stock
 
 def delivery_dates(ctx: ShoppingContext) -> list[str]:
     """For each method, to anywhere and then to each listed region."""
-    no_cart, shipping = Cart((), ctx.deps.settings.currency), ctx.deps.shipping
-    regions = ["", *(region.name for region in ctx.deps.settings.shipping.regions)]
-    deliveries = (shipping.delivery(no_cart, ctx.began_at, region=name) for name in regions)
+    deliveries = ctx.deps.shipping.deliveries(ctx.began_at)
     return [line for delivery in deliveries for line in delivery_lines(ctx, delivery, fees=False)]
 
 
@@ -213,9 +221,13 @@ def order_line(ctx: ShoppingContext, order: Order, most_items: int = 4, *, price
 
 
 def policy_line(ctx: ShoppingContext, passage: Passage, length: int) -> str:
+    return SEPARATOR.join([ctx.handles.issue(POLICY, passage.id), _policy_fields(passage, length)])
+
+
+@lru_cache(maxsize=256)  # every turn's outline has the short policies
+def _policy_fields(passage: Passage, length: int) -> str:
     name = f"{passage.title}: {passage.heading}" if passage.heading else passage.title
-    text = length and shorten(readable(passage.markdown), length)
-    return record(ctx.handles.issue(POLICY, passage.id), name, text)
+    return record(name, length and shorten(readable(passage.markdown), length))
 
 
 def name_of(product: Product) -> str:
@@ -233,7 +245,11 @@ def best_availability(variants: Sequence[Variant]) -> Availability:
 
 def price(ctx: ShoppingContext, money: Money | None) -> str:
     # The shop's locale, not the customer's: a record reads the same in every conversation.
-    return money.format(ctx.deps.settings.locale) if money else "no price"
+    return _price(money, ctx.deps.settings.locale)
+
+
+def _price(money: Money | None, locale: str) -> str:
+    return money.format(locale) if money else "no price"
 
 
 def readable(text: str) -> str:
@@ -250,11 +266,13 @@ def _tags(product: Product) -> str:
     return f"tags: {shorten(', '.join(tags), 60)}" if tags else ""
 
 
-def _price_range(ctx: ShoppingContext, variants: tuple[Variant, ...]) -> str:
+def _price_range(variants: tuple[Variant, ...], locale: str) -> str:
     lowest = cheapest_variant(variants)
     highest = max((v.priced for v in variants if v.priced and v.can_buy), default=lowest.priced)
-    text = price(ctx, lowest.priced) + (f" to {price(ctx, highest)}" if highest != lowest.priced else "")
-    return text + (f" (was {price(ctx, lowest.was)})" if lowest.was else "")
+    text = _price(lowest.priced, locale) + (
+        f" to {_price(highest, locale)}" if highest != lowest.priced else ""
+    )
+    return text + (f" (was {_price(lowest.was, locale)})" if lowest.was else "")
 
 
 def _options(variants: tuple[Variant, ...]) -> str:
@@ -271,7 +289,9 @@ def _options(variants: tuple[Variant, ...]) -> str:
 def _variant_line(ctx: ShoppingContext, variant: Variant) -> str:
     handle = ctx.handles.issue(VARIANT, variant.id)
     stock = _STOCK[variant.availability]
-    return record(handle, shorten(variant.label, 150), _price_range(ctx, (variant,)), stock)
+    return record(
+        handle, shorten(variant.label, 150), _price_range((variant,), ctx.deps.settings.locale), stock
+    )
 
 
 def _shipment(ctx: ShoppingContext, shipment: Shipment) -> str:

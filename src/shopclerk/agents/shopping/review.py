@@ -2,9 +2,8 @@
 
 import re
 from collections.abc import Sequence
-from copy import deepcopy
 from dataclasses import replace
-from functools import partial
+from functools import lru_cache, partial
 from typing import Any
 
 from shopclerk.agents.prompt_files import review_prompt
@@ -25,6 +24,7 @@ from shopclerk.agents.shopping.turn_records import card_facts, read_turn_records
 from shopclerk.catalog.query import Hit
 from shopclerk.catalog.types import Product
 from shopclerk.commerce.orders import Order
+from shopclerk.commerce.policies import Passage
 from shopclerk.core.cards import Button, Card
 from shopclerk.core.money import Money
 from shopclerk.core.settings import Settings
@@ -44,17 +44,18 @@ def review_rules(settings: Settings) -> ReviewRules[ShoppingDeps]:
 
 
 async def _policies(ctx: ShoppingContext) -> str:
-    return fence(await _policy_lines(ctx) or ["none"], budget=_POLICY_BUDGET)
+    return fence(_policy_lines(await ctx.deps.policies.all()) or ["none"], budget=_POLICY_BUDGET)
 
 
-async def _policy_lines(ctx: ShoppingContext) -> list[str]:
-    texts = (f"Policy: {policy.title}\n{policy.markdown}" for policy in await ctx.deps.policies.all())
-    return [record(line) for text in texts for line in text.splitlines() if line.strip()]
+@lru_cache(maxsize=4)
+def _policy_lines(policies: tuple[Passage, ...]) -> tuple[str, ...]:
+    texts = (f"Policy: {policy.title}\n{policy.markdown}" for policy in policies)
+    return tuple(record(line) for text in texts for line in text.splitlines() if line.strip())
 
 
 async def _evidence(ctx: ShoppingContext, words: str) -> str:
     """Where the policies are too long to be given whole, it has the passages nearest to the words."""
-    lines = await _policy_lines(ctx)
+    lines = _policy_lines(await ctx.deps.policies.all())
     return await evidence_text(ctx, words, policies=len(fit_records(lines, _POLICY_BUDGET)) < len(lines))
 
 
@@ -103,7 +104,7 @@ async def evidence_text(ctx: ShoppingContext, words: str = "", *, policies: bool
     A reader that already has the policies whole passes `policies=False`, and gets only the notices.
     """
     records = await read_turn_records(ctx)
-    ctx = replace(ctx, handles=deepcopy(ctx.handles))  # writing a record's line would issue handles
+    ctx = replace(ctx, handles=ctx.handles.copy())  # writing a record's line would issue handles
     on_cards = {value for card in ctx.cards for name, value in card_facts(card) if name == "product"}
     asked = _trigrams(" ".join([words, *ctx.said[-1:]]))
 

@@ -104,10 +104,11 @@ class Search:
         self.currency = currency
         self.pages = HitPages(snapshot, products, orderings)
         self.mentions: dict[str, list[Any]] = {}  # by text, as a follow-up is read alone and then as a change
+        self.requests: dict[str, Any] = {}  # by sentence, as a follow-up tries many changes to one
 
     def without_guide(self) -> "Search":
         literal = copy(self)
-        literal.guide, literal.mentions = NO_GUIDE, {}
+        literal.guide, literal.mentions, literal.requests = NO_GUIDE, {}, {}
         return literal
 
     def as_spelled(self) -> "Search":

@@ -126,6 +126,11 @@ def _on_one_line(sentence: str) -> str:
 
 
 def _request(search: Search, sentence: str) -> _Request:
+    request = search.requests[sentence] = search.requests.get(sentence) or _read_request(search, sentence)
+    return request
+
+
+def _read_request(search: Search, sentence: str) -> _Request:
     text = fold(with_brand_names(search, sentence))
     if _is_stray(search.snapshot, text):
         return _Request([SubjectResults(Query(), (Match.empty_query(),))], (), False, "", (), None)

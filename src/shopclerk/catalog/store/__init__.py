@@ -37,6 +37,7 @@ from .reader import (
     discounted_price,
     ids_with_url,
     percent_off,
+    variants_of,
 )
 from .rows import ListingRowBuilder, ListingRows, RowValues, is_storable_id, storable_text
 from .tables import outline

@@ -29,6 +29,9 @@ class LogPosition(NamedTuple):
     version: int = 0
     stamp: str = ""
 
+    def as_text(self) -> str:
+        return f"{self.version}:{self.stamp}"
+
 
 def record_edit(connection: Connection, product_ids: Sequence[str]) -> None:
     """Call this in the transaction that changes or deletes these products or their variants."""

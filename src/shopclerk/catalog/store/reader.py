@@ -3,11 +3,11 @@
 import json
 import threading
 from collections import OrderedDict, defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
 from datetime import date, datetime
 from decimal import Decimal
-from functools import lru_cache
+from functools import lru_cache, partial
 from typing import Any, NamedTuple
 from urllib.parse import quote
 
@@ -98,14 +98,7 @@ class ProductReader:
         return {id: found[id] for id in wanted if id in found}
 
     def variants(self, connection: Connection, ids: Iterable[str]) -> dict[str, tuple[Product, Variant]]:
-        wanted = list(dict.fromkeys(filter(is_storable_id, ids)))
-        owners = [id for batch in batches(wanted) for (id,) in _rows(_OWNERS, connection, batch)]
-        found = {
-            variant.id: (product, variant)
-            for product in self.products(connection, owners).values()
-            for variant in product.variants
-        }
-        return {id: found[id] for id in wanted if id in found}
+        return variants_of(connection, ids, partial(self.products, connection))
 
     def with_positions(self, connection: Connection, ids: Iterable[str]) -> Iterator[ProductWithPosition]:
         for batch in batches(filter(is_storable_id, ids)):
@@ -167,6 +160,16 @@ class ProductReader:
                 for rating, text, day in details["reviews"]
             ),
         )
+
+
+def variants_of(
+    connection: Connection, ids: Iterable[str], read_products: Callable[[list[str]], dict[str, Product]]
+) -> dict[str, tuple[Product, Variant]]:
+    """In the order asked for, each with its product."""
+    wanted = list(dict.fromkeys(filter(is_storable_id, ids)))
+    owners = [id for batch in batches(wanted) for (id,) in _rows(_OWNERS, connection, batch)]
+    found = {one.id: (product, one) for product in read_products(owners).values() for one in product.variants}
+    return {id: found[id] for id in wanted if id in found}
 
 
 def ids_with_url(connection: Connection, part: str) -> list[str]:

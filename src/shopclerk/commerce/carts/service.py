@@ -40,9 +40,14 @@ class CartService:
         """The stored cart. It never waits for a platform."""
         return await self._priced(owner, await self.database.read_inline(read_cart, owner))
 
-    async def current(self, owner: str, seconds: float | None = None) -> Cart:
-        """The cart with any changes that were made on the storefront, waiting at most `seconds` for them."""
-        return await self.get(owner)
+    async def current(
+        self, owner: str, seconds: float | None = None, stored: StoredCart | None = None
+    ) -> Cart:
+        """The cart with any changes that were made on the storefront, waiting at most `seconds` for them.
+
+        `stored` is its row, if the caller has just read it.
+        """
+        return await (self._priced(owner, stored) if stored else self.get(owner))
 
     async def adopt(self, owner: str, cart_id: str) -> None:
         """Makes a storefront's cart this owner's. The built-in store has no other carts."""

@@ -42,8 +42,10 @@ class StorefrontCarts(CartService):
     # Runs a write to its end even if its caller stops waiting, so that the next one can't overtake it.
     finish: Callable[[Awaitable[Any]], Awaitable[Any]] = field(kw_only=True)
 
-    async def current(self, owner: str, seconds: float | None = None) -> Cart:
-        stored = await self.database.read(read_cart, owner)
+    async def current(
+        self, owner: str, seconds: float | None = None, stored: StoredCart | None = None
+    ) -> Cart:
+        stored = stored or await self.database.read(read_cart, owner)
         try:
             async with asyncio.timeout(seconds):
                 if stored.link.offered:

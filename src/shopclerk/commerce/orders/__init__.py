@@ -7,8 +7,16 @@ from .matching import order_number_key
 from .places import country_name, region_name
 from .ports import Orders
 from .privacy import OrdersHook
-from .rows import check_order, lock_order, read_order, read_orders, save_order_change, store_orders
-from .service import OrderService
+from .rows import (
+    check_order,
+    lock_order,
+    read_order,
+    read_orders,
+    read_prepared_orders,
+    save_order_change,
+    store_orders,
+)
+from .service import CUSTOMERS_ORDERS, OrderService, viewer_values
 from .staging import IMPORT_COMMITTED, StagedImport, StagedOrders, finish_staged_import, settle_staged_imports
 from .types import Order, OrderLine, OrderStatus, Shipment
 from .versions import (

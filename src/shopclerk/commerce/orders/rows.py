@@ -1,18 +1,19 @@
 """Orders to rows and back. Nothing here knows who may see an order."""
 
+import json
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from operator import attrgetter
 from typing import Any
 
 from pydantic import TypeAdapter
-from sqlalchemy import Connection, Row, Select, delete, select
+from sqlalchemy import Connection, Row, Select, Text, bindparam, delete, select
 
 from shopclerk.commerce.orders import edits
 from shopclerk.commerce.orders.erased import erased_order_ids, without_customer
 from shopclerk.commerce.orders.tables import order_lines, orders
 from shopclerk.commerce.orders.types import Order, OrderLine, Shipment
-from shopclerk.core.db import insert, insert_tuples, millionths
+from shopclerk.core.db import InJsonList, Prepared, insert, insert_tuples, millionths
 from shopclerk.core.errors import BadInput
 from shopclerk.core.money import Money
 
@@ -26,6 +27,11 @@ _LINE_FIELDS = ("product_id", "variant_id", "sku", "title", "label", "quantity")
 _LINE_AMOUNTS = ("price", "discount", "refunded")
 _line_values, _line_amounts = attrgetter(*_LINE_FIELDS), attrgetter(*_LINE_AMOUNTS)
 _SHIPMENTS = TypeAdapter(tuple[Shipment, ...])
+_LINES = Prepared(
+    select(order_lines)
+    .where(InJsonList(order_lines.c.order_id, bindparam("ids", type_=Text)))
+    .order_by(order_lines.c.position)
+)
 
 
 def store_orders(connection: Connection, batch: Sequence[Order], currency: str) -> None:
@@ -62,12 +68,20 @@ def _store(connection: Connection, batch: Sequence[Order], currency: str) -> Non
 
 def read_orders(connection: Connection, query: Select[Any], currency: str) -> tuple[Order, ...]:
     """The orders that `query` selects, in its order, with their lines."""
-    found = connection.execute(query).all()
+    return _with_lines(connection, connection.execute(query).all(), currency)
+
+
+def read_prepared_orders(
+    connection: Connection, query: Prepared, values: Mapping[str, Any], currency: str
+) -> tuple[Order, ...]:
+    return _with_lines(connection, query.rows(connection, values), currency)
+
+
+def _with_lines(connection: Connection, found: Sequence[Row[Any]], currency: str) -> tuple[Order, ...]:
     if not found:
         return ()
     lines: defaultdict[str, list[OrderLine]] = defaultdict(list)
-    of_these = select(order_lines).where(order_lines.c.order_id.in_([row.id for row in found]))
-    for row in connection.execute(of_these.order_by(order_lines.c.position)):
+    for row in _LINES.rows(connection, {"ids": json.dumps([row.id for row in found])}):
         price, discount, refunded = (None if a is None else Money(a, currency) for a in _line_amounts(row))
         fields = {name: getattr(row, name) for name in _LINE_FIELDS}
         lines[row.order_id].append(OrderLine(price=price, discount=discount, refunded=refunded, **fields))

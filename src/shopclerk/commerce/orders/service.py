@@ -1,37 +1,72 @@
-"""Rule 3 for orders: every read goes through `_visible_to`, so nobody sees another person's order."""
+"""Rule 3 for orders: every read goes through `_reads`, so nobody sees another person's order."""
 
+import json
 from collections.abc import Callable, Iterable, Sequence
 from datetime import datetime, timedelta
 from functools import partial
 from itertools import groupby
+from typing import Any
 
-from sqlalchemy import ColumnElement, Connection, Select, delete, false, func, select, update
+from sqlalchemy import ColumnElement, Connection, Select, Text, bindparam, delete, func, select, update
 
 from shopclerk.commerce.orders import edits, matching
 from shopclerk.commerce.orders.erased import remember_erased
 from shopclerk.commerce.orders.matching import OrderNames, order_number_key
-from shopclerk.commerce.orders.rows import read_orders, store_orders
+from shopclerk.commerce.orders.rows import read_orders, read_prepared_orders, store_orders
 from shopclerk.commerce.orders.staging import finish_staged_import, settle_staged_imports
 from shopclerk.commerce.orders.tables import order_grants, order_lines, orders
 from shopclerk.commerce.orders.types import FoundOrders, Order
 from shopclerk.core.batches import batches
-from shopclerk.core.db import Database, now
+from shopclerk.core.db import Database, InJsonList, Prepared, now
 from shopclerk.core.identity import Principal
 
 _GRANT = timedelta(hours=24)
 _NEWEST_FIRST = (orders.c.placed_at.desc(), orders.c.id.desc())
+_FEW = 30  # orders that are read in less time than a thread would take
+
+_GRANTED = orders.c.id.in_(
+    select(order_grants.c.order_id).where(
+        order_grants.c.guest == bindparam("viewer"), order_grants.c.expires_at > bindparam("viewed_at")
+    )
+)
+# An address can pass from one person to another, so it opens only orders that no account owns.
+_OWN = (orders.c.customer_id == bindparam("viewer")) | (
+    (orders.c.customer_id == "") & (orders.c.email == bindparam("viewer_email"))
+)
+CUSTOMERS_ORDERS = select(orders.c.id).where(_OWN)  # for a statement that is given `viewer_values`
+
+
+def viewer_values(principal: Principal) -> dict[str, Any]:
+    """A null equals nothing: staff see no order here, and an empty address opens none."""
+    viewer = principal.id if principal.kind != "staff" else ""
+    email = viewer and principal.email.strip().lower()
+    return {"viewer": viewer or None, "viewer_email": email or None, "viewed_at": now()}
+
+
+class _Reads:
+    """The statements of every turn, on the orders that `visible` lets someone see."""
+
+    def __init__(self, visible: ColumnElement[bool]) -> None:
+        self.visible = visible
+        theirs = select(orders).where(visible).order_by(*_NEWEST_FIRST)
+        self.count = Prepared(select(func.count().label("total")).select_from(orders).where(visible))
+        self.page = Prepared(theirs.limit(bindparam("most")).offset(bindparam("skipped")))
+        self.by_id = Prepared(
+            select(orders).where(visible, InJsonList(orders.c.id, bindparam("ids", type_=Text)))
+        )
+        names = theirs.with_only_columns(*orders.c["id", "number"], *order_lines.c["title", "label", "sku"])
+        self.names = Prepared(names.select_from(orders.outerjoin(order_lines)))
+
+
+_GUESTS_READS, _CUSTOMERS_READS = _Reads(_GRANTED), _Reads(_OWN)
+
+
+def _reads(principal: Principal) -> _Reads:
+    return _GUESTS_READS if principal.kind == "guest" else _CUSTOMERS_READS
 
 
 def _visible_to(principal: Principal) -> ColumnElement[bool]:
-    if principal.kind == "staff" or not principal.id:
-        return false()
-    if principal.kind == "guest":
-        held = (order_grants.c.guest == principal.id) & (order_grants.c.expires_at > now())
-        return orders.c.id.in_(select(order_grants.c.order_id).where(held))
-    own = orders.c.customer_id == principal.id
-    email = principal.email.strip().lower()
-    # An address can pass from one person to another, so it opens only orders that no account owns.
-    return own | ((orders.c.customer_id == "") & (orders.c.email == email)) if email else own
+    return _reads(principal).visible.unique_params(viewer_values(principal))
 
 
 class OrderService:
@@ -65,9 +100,27 @@ class OrderService:
         choose = partial(matching.mentioned, sentence, self._currency)
         return (await self._database.read(self._chosen, principal, choose, limit, 0)).orders
 
+    async def latest_and_mentioned(
+        self, principal: Principal, sentence: str, latest: int, mentioned: int
+    ) -> tuple[FoundOrders, tuple[Order, ...]]:
+        """What `find` gives with no text and, if they have more orders than that, what `mentioned` does."""
+        choose = partial(matching.mentioned, sentence, self._currency)
+
+        def read(connection: Connection) -> tuple[FoundOrders, tuple[Order, ...]]:
+            newest = self.newest(connection, principal, latest, 0)
+            has_a_few_more = latest < newest.total <= _FEW
+            return newest, self._chosen(
+                connection, principal, choose, mentioned, 0
+            ).orders if has_a_few_more else ()
+
+        newest, named = await self._database.read_inline(read)
+        return newest, await self.mentioned(principal, sentence, mentioned) if newest.total > _FEW else named
+
     async def get(self, principal: Principal, ids: Iterable[str]) -> dict[str, Order]:
         """Another person's order is absent, exactly as an unknown one is."""
-        return await self._database.read(self._get, principal, list(ids))
+        wanted = list(ids)
+        read = self._database.read_inline if len(wanted) <= _FEW else self._database.read
+        return await read(self._get, principal, wanted)
 
     async def refresh(
         self, principal: Principal, ids: Sequence[str] = (), seconds: float | None = None
@@ -121,16 +174,18 @@ class OrderService:
         return len(theirs)
 
     def _get(self, connection: Connection, principal: Principal, ids: Sequence[str]) -> dict[str, Order]:
-        query = select(orders).where(_visible_to(principal), orders.c.id.in_(ids))
-        found = {order.id: order for order in read_orders(connection, query, self._currency)}
+        values = viewer_values(principal) | {"ids": json.dumps(ids)}
+        read = (
+            read_prepared_orders(connection, _reads(principal).by_id, values, self._currency) if ids else ()
+        )
+        found = {order.id: order for order in read}
         return {id: found[id] for id in ids if id in found}
 
     def newest(self, connection: Connection, principal: Principal, limit: int, offset: int) -> FoundOrders:
-        visible = _visible_to(principal)
-        total = connection.execute(select(func.count()).select_from(orders).where(visible)).scalar_one()
-        page = select(orders).where(visible).order_by(*_NEWEST_FIRST)
-        page = page.limit(min(limit, total)).offset(min(offset, total))
-        return FoundOrders(total, read_orders(connection, page, self._currency))
+        reads, values = _reads(principal), viewer_values(principal)
+        total = reads.count.first(connection, values).total
+        values |= {"most": min(limit, total), "skipped": min(offset, total)}
+        return FoundOrders(total, read_prepared_orders(connection, reads.page, values, self._currency))
 
     def _chosen(
         self,
@@ -147,12 +202,7 @@ class OrderService:
 
 def _summaries(connection: Connection, principal: Principal) -> list[OrderNames]:
     """One customer's orders are few enough to match in memory, with the same words as the catalog's."""
-    lines = connection.execute(
-        select(orders.c.id, orders.c.number, order_lines.c.title, order_lines.c.label, order_lines.c.sku)
-        .select_from(orders.outerjoin(order_lines))
-        .where(_visible_to(principal))
-        .order_by(*_NEWEST_FIRST)
-    )
+    lines = _reads(principal).names.rows(connection, viewer_values(principal))
     return [
         OrderNames(id, number, [matching.ItemNames(*line[2:]) for line in group if line.title is not None])
         for (id, number), group in groupby(lines, key=lambda line: line[:2])

@@ -6,7 +6,7 @@ import os
 import threading
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
-from functools import lru_cache
+from functools import lru_cache, partial
 from pathlib import Path
 
 from shopclerk.commerce.policies.document import Passage, PolicyDocument, read_document, with_generated
@@ -59,7 +59,8 @@ class Policies:
 
     async def for_products(self, sentence: str, categories: Sequence[str]) -> tuple[Passage, ...]:
         """The size guides and help that answer a question about products of these categories."""
-        return await asyncio.to_thread((await self._current()).for_products, sentence, categories)
+        find = partial((await self._current()).for_products, sentence, categories)
+        return find() if len(sentence) <= _SHORT else await asyncio.to_thread(find)
 
     def pages_for(self, category: str) -> list[Passage]:
         """Its size guides and help pages, as the files stood at the last of the other calls."""

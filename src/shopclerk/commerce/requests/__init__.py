@@ -1,8 +1,9 @@
 """What a customer may ask for after the sale, and tickets for a person."""
 
-from .customer import CustomerRequests
+from .customer import CustomerRequests, order_viewer
 from .eligibility import LINE_ACTIONS, RETURN_ACTIONS, SWAP_ACTIONS, Eligibility
 from .privacy import RequestsHook
+from .rows import may_have_any
 from .service import RequestService
 from .types import (
     LONGEST_MESSAGE,

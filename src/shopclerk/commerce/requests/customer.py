@@ -16,7 +16,6 @@ from shopclerk.commerce.proposals import (
     owner_key,
 )
 from shopclerk.commerce.proposals.tables import proposals
-from shopclerk.commerce.requests import rows
 from shopclerk.commerce.requests.drafts import checked_message, order_change, ticket_change
 from shopclerk.commerce.requests.eligibility import Eligibility
 from shopclerk.commerce.requests.rows import attach_photos, read_requests
@@ -42,6 +41,11 @@ _CHANGES = Limit("requests about an order", 20, hours=24)  # each may send staff
 _LATEST = 20
 
 
+def order_viewer(signed_in: Principal, conversation_id: str) -> Principal:
+    """A guest is identified by their conversation, so their access to an order ends with it."""
+    return Principal("guest", conversation_id) if signed_in.kind == "guest" else signed_in
+
+
 @dataclass(frozen=True)
 class CustomerRequests:
     after_sale: RequestService
@@ -54,8 +58,7 @@ class CustomerRequests:
 
     @property
     def principal(self) -> Principal:
-        """A guest is identified by their conversation, so their access to an order ends with it."""
-        return Principal("guest", self.conversation_id) if self.signed_in.kind == "guest" else self.signed_in
+        return order_viewer(self.signed_in, self.conversation_id)
 
     @property
     def _database(self) -> Database:
@@ -186,10 +189,6 @@ class CustomerRequests:
 
     async def latest(self) -> list[CustomerRequest]:
         """What they have confirmed, and this conversation's drafts. Newest first."""
-        # Every turn asks, and few guests have any.
-        is_guest, owner = self.principal.kind == "guest", owner_key(self.principal)
-        if is_guest and not await self._database.read_inline(rows.has_any, owner):
-            return []
         here = proposals.c.conversation_id == self.conversation_id
         shown = requests.c.seen_at.is_not(None) | here
         return await self._database.read_inline(read_requests, self._own, shown, limit=_LATEST)

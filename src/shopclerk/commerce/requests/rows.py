@@ -8,21 +8,29 @@ from collections.abc import Sequence
 from datetime import datetime
 from typing import Any
 
-from sqlalchemy import ColumnElement, Connection, bindparam, delete, select
+from sqlalchemy import ColumnElement, Connection, bindparam, delete, select, union_all
 
 from shopclerk.chat.photos import exported_photo, read_photos
-from shopclerk.commerce.proposals import read_proposals
+from shopclerk.commerce.orders import CUSTOMERS_ORDERS, viewer_values
+from shopclerk.commerce.proposals import owner_key, read_proposals
 from shopclerk.commerce.proposals.tables import proposals
 from shopclerk.commerce.requests.tables import request_photos, requests, ticket_messages, tickets
 from shopclerk.commerce.requests.types import CustomerRequest, Ticket, TicketMessage
 from shopclerk.core.db import Prepared, insert, now
 from shopclerk.core.errors import NotFound
+from shopclerk.core.identity import Principal
 
-_ANY = Prepared(select(requests.c.id).where(requests.c.owner == bindparam("owner")).limit(1))
+_ANY = Prepared(
+    union_all(
+        select(requests.c.id).where(requests.c.owner == bindparam("owner")),
+        select(requests.c.id).where(requests.c.order_id.in_(CUSTOMERS_ORDERS)),
+    ).limit(1)
+)
 
 
-def has_any(connection: Connection, owner: str) -> bool:
-    return _ANY.first(connection, {"owner": owner}) is not None
+def may_have_any(connection: Connection, principal: Principal) -> bool:
+    """Whether any request is theirs, or is about an order of their account."""
+    return _ANY.first(connection, viewer_values(principal) | {"owner": owner_key(principal)}) is not None
 
 
 def read_requests(

@@ -3,7 +3,7 @@
 import asyncio
 import re
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import date, datetime
 from decimal import Decimal
 
@@ -40,6 +40,7 @@ class Delivery:
 class Shipping:
     settings: Settings  # read at each call, as its shipping terms change without a restart
     platform: ShippingRates | None = None
+    _deliveries: dict[object, list[Delivery]] = field(default_factory=dict, init=False, compare=False)
 
     async def rates(self, cart: Cart) -> Sequence[ShippingRate]:
         """The platform's, cheapest first. Empty if it has none for this cart, or doesn't say in time."""
@@ -95,6 +96,17 @@ class Shipping:
             fees={} if rates else self._fees(cart, place),
             order_before=datetime.combine(start, terms.cut_off, zone) if terms.cut_off else None,
         )
+
+    def deliveries(self, at: datetime) -> Sequence[Delivery]:
+        """With no cart: to anywhere, and then to each listed region. Every turn asks, and they last a day."""
+        settings = self.settings
+        key = settings.shipping, settings.time_zone, first_working_day(settings, at.astimezone(settings.zone))
+        if not (found := self._deliveries.get(key)):
+            regions = ["", *(region.name for region in settings.shipping.regions)]
+            found = [self.delivery(Cart((), settings.currency), at, region=name) for name in regions]
+            self._deliveries.clear()
+            self._deliveries[key] = found
+        return found
 
     def region(self, text: str) -> ShippingRegion | None:
         """The listed region whose name is in this text. The longest wins: "West Virginia", not "Virginia"."""

@@ -1,3 +1,3 @@
 """Prompt versions, and which of them is live."""
 
-from .releases import Releases
+from .releases import Releases, live_tag

@@ -87,10 +87,11 @@ class Releases:
         self._agents.clear()
 
     async def live(self) -> PromptVersion:
-        if self.pinned:
-            return self.pinned
-        tag = await self.database.read_inline(_live_tag)
-        return await self._text_of(tag) if tag else self.built_in
+        return self.pinned or await self.released(await self.database.read_inline(live_tag))
+
+    async def released(self, tag: str | None) -> PromptVersion:
+        """What `live` gives, for a caller that has read `live_tag` in a transaction of its own."""
+        return self.pinned or (await self._text_of(tag) if tag else self.built_in)
 
     def agent_on(self, version: PromptVersion, agent: Agent[Deps]) -> Agent[Deps]:
         if version is self.built_in and not self._settings_changed:
@@ -218,7 +219,7 @@ _RUNS = select(gate_runs).filter_by(setup=bindparam("setup"))
 _LATEST_RUN = _RUNS.order_by(gate_runs.c.number.desc()).limit(1)
 
 
-def _live_tag(connection: Connection) -> str | None:
+def live_tag(connection: Connection) -> str | None:
     row = _LIVE.first(connection, {})
     return str(row.tag) if row else None
 
@@ -251,7 +252,7 @@ def _add_release(connection: Connection, tag: str, row: Mapping[str, Any]) -> No
 
 def _withdraw(connection: Connection, by: str) -> str:
     advisory_lock(connection, "releases")
-    if (tag := _live_tag(connection)) is None:
+    if (tag := live_tag(connection)) is None:
         raise BadInput("There is no release to roll back: the built-in prompts are live.")
     connection.execute(update(releases).filter_by(tag=tag).values(withdrawn_by=by, withdrawn_at=now()))
     return tag

@@ -86,7 +86,7 @@ class GuardedModel:
             request = _without_thinking(request)
             trace_fallback(route.model.name, provider_of(route.model))
         most = most_usage_of(route.model, Usage(most_input_tokens(request), request.max_tokens))
-        call = await self.spending.reserve(charge, route.model.name, most)
+        call = await self.spending.reserve(charge, route.model.name, most, request.precondition)
         number, reply, unbilled = route.breaker.begin(charge.client), None, False
         began, received = self.clock(), []
         try:

@@ -19,7 +19,7 @@ from shopclerk.core.identity import Principal, SigningKey
 from shopclerk.core.languages.translation import N_, Locale, translate
 from shopclerk.core.notices import Notifier
 from shopclerk.core.settings import Settings
-from shopclerk.engine.model import Charge, ModelOff, Usage
+from shopclerk.engine.model import Charge, ModelOff, Precondition, Usage
 from shopclerk.engine.spending import ledger
 from shopclerk.engine.spending.ledger import OverSpendingLimit, Reservation, WarningLevel, to_billionths
 from shopclerk.engine.spending.prices import ModelPrices
@@ -85,7 +85,9 @@ class Spending:
         """What to store with work that a visitor has caused, so that it counts against their limit."""
         return self._limits.client_accounts(charge, self.today())
 
-    async def reserve(self, charge: Charge, model: str, most: Usage) -> Reservation:
+    async def reserve(
+        self, charge: Charge, model: str, most: Usage, precondition: Precondition | None = None
+    ) -> Reservation:
         """Holds the cost of the `most` that a call can use. Raises `ModelOff` if the call may not be made."""
         if why := await self.why_off(model, staff=charge.staff):
             raise ModelOff(why)
@@ -97,7 +99,7 @@ class Spending:
         day = self.today()
         call = Reservation(id, day, now(), model, self._limits.accounts(charge, day), worst)
         try:
-            await self.database.write_inline(self._hold, call, charge)
+            await self.database.write_inline(self._hold, call, charge, precondition)
         except OverSpendingLimit as refusal:
             if refusal.level:
                 await self._warn(day, refusal.level, refusal.worst)
@@ -161,7 +163,11 @@ class Spending:
     def warning_text(self, level: WarningLevel, locale: Locale) -> str:
         return translate(locale, _WARNINGS[level], cap=format_usd(self.settings.spending.daily_cap))
 
-    def _hold(self, connection: Connection, call: Reservation, charge: Charge) -> None:
+    def _hold(
+        self, connection: Connection, call: Reservation, charge: Charge, precondition: Precondition | None
+    ) -> None:
+        if precondition:
+            precondition(connection)
         balances = ledger.hold_call(connection, call, charge)
         if call.worst:
             self._limits.check(call, balances)

@@ -111,6 +111,8 @@ async def find_guest_order(
 
 
 async def requests(ctx: ShoppingContext, text: str) -> list[NoteSection]:
+    if not ctx.at_start.get("has requests", True):
+        return []
     lines = [request_line(ctx, request) for request in (await customer_requests(ctx).latest())[:_RECENT]]
     return [NoteSection("Their latest requests:", lines, budget=1200, topic="requests")] if lines else []
 
