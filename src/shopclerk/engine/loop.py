@@ -64,8 +64,9 @@ class AgentLoop(Generic[Deps]):
     emit: Emit
     history: Sequence[Message] = ()
     messages: list[Message] = field(default_factory=list)
-    precondition: Precondition | None = None  # of each request
+    before_request: Callable[[], Awaitable[None]] | None = None  # raises if the request must not be sent
     reminders: Sequence[Reminder] = ()  # beside those that every agent gets
+    precondition: Precondition | None = None  # like `before_request`, for a check on the database
     outline: str = ""
     stop: StopSignal = field(default_factory=StopSignal)  # once it is set, `run` raises `Stopped`
     silence_seconds: float = math.inf
@@ -140,6 +141,8 @@ class AgentLoop(Generic[Deps]):
             precondition=self.precondition,
         )
         while True:
+            if self.before_request:
+                await self.before_request()
             round = Round(self.executor, self.emit)
             try:
                 return round, await round.stream(self.model, request)
