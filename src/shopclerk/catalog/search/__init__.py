@@ -11,7 +11,6 @@ from .text import (
     DENIAL_ENDINGS,
     DENIALS,
     SearchWords,
-    TermSequence,
     Word,
     group_tokens,
     look_up_word,
