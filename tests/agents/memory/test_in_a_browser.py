@@ -20,6 +20,7 @@ from tests.agents.memory.remembering import (
     count,
     finds,
     forgetting,
+    go_quiet,
 )
 from tests.server.widget.store import SETTINGS, Store
 from tests.server.widget.visitor import Visitor
@@ -71,6 +72,7 @@ async def chat(store, visitor, message, reply=None, new=False):
     await visitor.say(message)
     await expect(visitor.messages).to_have_count(said + 1)
     await visitor.settled()
+    await go_quiet(store.shop)
     async with asyncio.timeout(30):
         while count(store.shop, "jobs"):  # noqa: ASYNC110 - the server is in another thread
             await asyncio.sleep(0.05)

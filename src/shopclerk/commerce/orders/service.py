@@ -1,4 +1,4 @@
-"""Rule 3 for orders: every read goes through `_reads`, so nobody sees another person's order."""
+"""Rule 3 for orders: every read goes through `_visible`, so nobody sees another person's order."""
 
 import json
 from collections.abc import Callable, Iterable, Sequence
@@ -24,16 +24,16 @@ _GRANT = timedelta(hours=24)
 _NEWEST_FIRST = (orders.c.placed_at.desc(), orders.c.id.desc())
 _FEW = 30  # orders that are read in less time than a thread would take
 
-_GRANTED = orders.c.id.in_(
-    select(order_grants.c.order_id).where(
-        order_grants.c.guest == bindparam("viewer"), order_grants.c.expires_at > bindparam("viewed_at")
+
+def _visible(is_guest: bool, viewer: object, viewer_email: object, viewed_at: object) -> ColumnElement[bool]:
+    """It is given `viewer_values`, or parameters that stand for them."""
+    if is_guest:
+        held = (order_grants.c.guest == viewer) & (order_grants.c.expires_at > viewed_at)
+        return orders.c.id.in_(select(order_grants.c.order_id).where(held))
+    # An address can pass from one person to another, so it opens only orders that no account owns.
+    return (orders.c.customer_id == viewer) | (
+        (orders.c.customer_id == "") & (orders.c.email == viewer_email)
     )
-)
-# An address can pass from one person to another, so it opens only orders that no account owns.
-_OWN = (orders.c.customer_id == bindparam("viewer")) | (
-    (orders.c.customer_id == "") & (orders.c.email == bindparam("viewer_email"))
-)
-CUSTOMERS_ORDERS = select(orders.c.id).where(_OWN)  # for a statement that is given `viewer_values`
 
 
 def viewer_values(principal: Principal) -> dict[str, Any]:
@@ -47,7 +47,6 @@ class _Reads:
     """The statements of every turn, on the orders that `visible` lets someone see."""
 
     def __init__(self, visible: ColumnElement[bool]) -> None:
-        self.visible = visible
         theirs = select(orders).where(visible).order_by(*_NEWEST_FIRST)
         self.count = Prepared(select(func.count().label("total")).select_from(orders).where(visible))
         self.page = Prepared(theirs.limit(bindparam("most")).offset(bindparam("skipped")))
@@ -58,7 +57,9 @@ class _Reads:
         self.names = Prepared(names.select_from(orders.outerjoin(order_lines)))
 
 
-_GUESTS_READS, _CUSTOMERS_READS = _Reads(_GRANTED), _Reads(_OWN)
+_VIEWER: list[object] = [bindparam(name) for name in ("viewer", "viewer_email", "viewed_at")]
+_GUESTS_READS, _CUSTOMERS_READS = _Reads(_visible(True, *_VIEWER)), _Reads(_visible(False, *_VIEWER))
+CUSTOMERS_ORDERS = select(orders.c.id).where(_visible(False, *_VIEWER))  # to be run with `viewer_values`
 
 
 def _reads(principal: Principal) -> _Reads:
@@ -66,7 +67,7 @@ def _reads(principal: Principal) -> _Reads:
 
 
 def _visible_to(principal: Principal) -> ColumnElement[bool]:
-    return _reads(principal).visible.unique_params(viewer_values(principal))
+    return _visible(principal.kind == "guest", **viewer_values(principal))
 
 
 class OrderService:
