@@ -17,6 +17,7 @@ from shopclerk.commerce.orders import Order, Shipment
 from shopclerk.commerce.policies import Passage
 from shopclerk.commerce.shipping import Delivery
 from shopclerk.core.languages import vocabulary
+from shopclerk.core.languages.translation import Locale
 from shopclerk.core.languages.words import is_function_word
 from shopclerk.core.money import Money
 from shopclerk.core.text import one_line, shorten
@@ -65,7 +66,10 @@ def product_lines(ctx: ShoppingContext, hits: Sequence[Hit], about: int = 0, que
     fields = _product_fields if question else _kept_product_fields  # a customer's words are not kept
     return [
         SEPARATOR.join(
-            [ctx.handles.issue(PRODUCT, hit.product.id), fields(hit, locale, about, text, question)]
+            [
+                ctx.handles.issue(PRODUCT, hit.product.id),
+                fields(hit, locale, ctx.locale, about, text, question),
+            ]
         )
         for hit, text in zip(hits, texts, strict=True)
     ]
@@ -75,12 +79,15 @@ def product_line(ctx: ShoppingContext, hit: Hit, about: int = 0) -> str:
     return product_lines(ctx, [hit], about)[0]
 
 
-def _product_fields(hit: Hit, locale: str, about: int, description: str, question: str) -> str:
+def _product_fields(
+    hit: Hit, locale: str, reader: Locale, about: int, description: str, question: str
+) -> str:
+    """Prices are written for the shop's `locale`. The card is in the `reader`'s."""
     product = hit.product
     narrowed = len(hit.variants) < len(product.variants)
     return record(
         name_of(product),
-        (shown := product.title_in(ctx.locale)) != product.title and f"on its card: {shorten(shown, 120)}",
+        (shown := product.title_in(reader)) != product.title and f"on its card: {shorten(shown, 120)}",
         shorten(product.category, 60),
         _price_range(hit.variants, locale),
         _STOCK[best_availability(hit.variants)],
