@@ -43,7 +43,8 @@ async def test_a_customers_turn_with_a_card_a_review_and_learning(tmp_path, tran
         picks = [{"id": handle(request, "Beanie"), "reason": "Warm."}]
         return call("present_products", picks=picks, message="This one.", done=True)
 
-    models = {"model": ScriptedModel(), "memory_model": extractor(), "review_model": ScriptedModel()}
+    reviewer = ScriptedModel(lambda request: call("report_findings", findings=[]))
+    models = {"model": ScriptedModel(), "memory_model": extractor(), "review_model": reviewer}
     async with Shop.open(write_shop(tmp_path), **models) as shop:
         stock_up(shop)
         customer = await visit(shop, ONE)
@@ -51,7 +52,7 @@ async def test_a_customers_turn_with_a_card_a_review_and_learning(tmp_path, tran
         transactions.clear()
         assert (await customer.ask("a beanie", show)).kinds == ["product"]
         look_ahead = ["OrderService.latest_and_mentioned", "Catalog._if_current"]
-        # The card is filled as it streams, and its handles are stored before its buttons can be pressed.
-        answer = ["Spending._hold", CATALOG, "save_handles", "settle_call", CATALOG]
+        # The card is drafted and then filled as it streams. Its handles are stored before it can be pressed.
+        answer = ["Spending._hold", CATALOG, CATALOG, "save_handles", "settle_call", CATALOG]
         evidence = [CATALOG, "read_cart", "OrderService._get"]
         assert transactions == ["start_turn", *look_ahead, *answer, *evidence, *MODEL_CALL, *END]
