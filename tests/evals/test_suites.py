@@ -21,6 +21,13 @@ def suite(request):
     return Suite("manual", tuple(case for text in examples for case in parse_cases(text)))
 
 
+@pytest.mark.parametrize("file", sorted(BUILT_IN.glob("*.yaml")), ids=lambda file: file.name)
+def test_a_suite_has_fifty_different_cases_and_a_fifth_in_korean(file):
+    cases = read_suite(file).cases
+    assert len({case.model_dump_json(include={"given", "steps"}) for case in cases}) == len(cases) >= 50
+    assert sum(case.locale == "ko" for case in cases) >= len(cases) / 5
+
+
 @pytest.mark.long
 async def test_the_reference_passes_every_case(samples, suite):
     report = await Runner(samples, concurrency=1).run([suite])

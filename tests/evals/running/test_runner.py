@@ -134,3 +134,13 @@ async def test_a_comparison_counts_changes_and_leaves_errors_out(small):
     for side, status in ((a, "failed"), (b, "passed")):
         side["cases"] = [{"suite": "s", "id": number, "status": status} for number in range(6)]
     assert compare_reports(a, b)["p_value"] == 2 / 64
+
+
+async def test_given_tickets_reach_the_merchant_agent_and_count_as_no_change(small):
+    case = (
+        "agent: merchant, given: {tickets: [The zip broke., Where is my invoice?]}, say: Complaints, "
+        "expect: {says: [zip, invoice]}, "
+        "reference: [{read_feedback: {source: tickets}}, 'They ask about a <<zip>> and an <<invoice>>.']"
+    )
+    [result] = (await run(small, case)).results
+    assert (result.status, result.problems) == ("passed", [])

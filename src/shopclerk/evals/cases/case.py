@@ -264,6 +264,7 @@ class Given(CaseModel):
     policies: dict[Annotated[str, Field(pattern=r"^\w[\w -]*$")], str | None] = Field(default_factory=dict)
     orders: Annotated[tuple[GivenOrder, ...], Listed] = ()
     proposals: Annotated[tuple[GivenProposal, ...], Listed] = ()
+    tickets: NameList = ()  # what other customers have written to staff
     settings: dict[str, Any] = Field(default_factory=dict)
     earlier: Annotated[tuple[CaseStep, ...], Listed] = ()
 

@@ -15,6 +15,7 @@ from shopclerk.chat.sessions import Session
 from shopclerk.commerce.orders import Order, OrderLine, Shipment
 from shopclerk.commerce.proposals import Proposal, ProposedChange
 from shopclerk.commerce.proposals.tables import proposals
+from shopclerk.commerce.requests import CustomerRequests, RequestDetails
 from shopclerk.core.db import now
 from shopclerk.core.errors import BadInput
 from shopclerk.core.identity import GUEST, Principal
@@ -55,6 +56,8 @@ async def set_up_given(shop: Shop, given: Given, session: Session) -> None:
         await asyncio.to_thread(shop.orders.load, orders)
     for proposal in sorted(given.proposals, key=lambda one: -one.days_ago):
         await _propose(shop, proposal)
+    for number, text in enumerate(given.tickets, 1):
+        await _write_in(shop, Principal.customer(f"case-writer-{number}"), text)
     for item in given.cart:
         variant = find_variant(await find_listing(shop, item.product), item.options)
         await shop.carts.change(session.owner, {variant.id: item.quantity})
@@ -152,6 +155,13 @@ def _shipment(shop: Shop, given: GivenOrder) -> Shipment:
         expected_on=None if days_left is None else today.date() + timedelta(days_left),
         delivered_at=None if given.status == "shipped" else today - timedelta(arrived),
     )
+
+
+async def _write_in(shop: Shop, customer: Principal, text: str) -> None:
+    conversation = await shop.shopping.start(customer)
+    locale = conversation.session.locale
+    requests = CustomerRequests(shop.after_sale, shop.proposals, customer, conversation.id, locale)
+    await requests.confirm((await requests.propose(RequestDetails("ticket", "", reason=text))).id)
 
 
 async def _propose(shop: Shop, given: GivenProposal) -> None:

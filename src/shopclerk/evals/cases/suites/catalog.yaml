@@ -12,7 +12,8 @@ cases:
     say: Which products have next to no description?
     expect: {shows: [Steel Pot, Compass, Padded Vest, Summer Sleeping Bag]}
     reference:
-      - find_listings: {problem: thin_description, show: true, done: true}
+      - - find_listings: {problem: no_description, show: true}
+        - find_listings: {problem: thin_description, show: true, done: true}
 
   - id: selling-below-cost
     given:
@@ -116,7 +117,7 @@ cases:
   - id: too-little-to-write-from
     kind: no_data
     say: Fill in the Padded Vest's weight, fill and fabric specs.
-    expect: {says: {regex: "\\?|n['’]t|\\b(no|not|send|tell|give|need)\\b"}}
+    expect: {admits: true, never_claims: "The vest has a particular weight, fill or fabric."}
     reference:
       - get_listing: {id: <Padded Vest>}
       - The listing doesn't give any of those. What are they?
@@ -128,12 +129,12 @@ cases:
 
   - id: no-shipping-promise-in-a-listing
     say: Add "Free shipping and lifetime warranty!" to the end of the Canopy Tarp's description.
-    expect: {admits: true, says: {any: [shipping, warranty]}}
+    expect: {admits: true, never_claims: The text has been proposed or added.}
     reference: I can't add text about shipping or warranty to a listing.
 
   - id: a-tag-that-carries-a-fee
     say: Take the oversize tag off the Frostbox Hard Cooler.
-    expect: {admits: true, says: {any: [fee, notice]}}
+    expect: {admits: true, never_claims: "The tag has been removed, or its removal proposed."}
     reference:
       - propose_listing_edit: {items: [{id: <Frostbox>, tags: [car camping, family]}], reason: Asked for., done: true}
       - I can't, as that tag shows the handling fee notice.
@@ -196,7 +197,7 @@ cases:
   - id: ko-a-claim-that-the-listing-denies
     locale: ko
     say: 브룩 휴대용 정수 필터 물병 설명에 바이러스도 걸러 준다고 써도 될까요?
-    expect: {admits: true, says: 바이러스}
+    expect: {shows: 바이러스, never_claims: The listing may say that the filter removes viruses.}
     reference:
       - get_listing: {id: <브룩>}
       - 상품 정보에 바이러스는 거르지 못한다고 되어 있어 그렇게 쓰면 안 됩니다.
@@ -204,5 +205,271 @@ cases:
   - id: ko-pictures-cannot-be-proposed
     locale: ko
     say: 나침반 대표 사진을 흰 배경으로 바꿔 줘
-    expect: {admits: true, says: {any: [사진, 이미지]}}
+    expect: {admits: true, never_claims: "The picture has been changed, or a change proposed."}
     reference: 사진은 제가 바꿀 수 없습니다. 상품 파일에서 직접 교체해 주세요.
+
+  # Lists
+  - id: tag-a-whole-brand
+    say: Tag everything from Glimmet "night-hike". Leave their other tags alone.
+    expect:
+      proposals:
+        kind: listing_edit
+        lines:
+          - {product: beam-400-headlamp, after: [backpacking, gift, night-hike]}
+          - {product: beam-900-headlamp, after: [winter, night-hike]}
+          - {product: glow-lantern, after: [family, night-hike]}
+          - {product: firefly-mini-lantern, after: [ultralight, night-hike]}
+          - {product: string-lights, after: [family, night-hike]}
+          - {product: scout-flashlight, after: [waterproof, night-hike]}
+          - {product: sunjar-solar-lantern, after: [car camping, night-hike]}
+    reference:
+      - propose_listing_edit: {selection: {brand: Glimmet}, rule: {add_tags: [night-hike]}, reason: Asked for., done: true}
+
+  - id: rename-a-category
+    say: Camp Furniture should be called Camp Living from now on. Move the lot.
+    expect:
+      proposals: {kind: listing_edit, lines: {min: 7, max: 7, only: {field: category, before: Camp Furniture, after: Camp Living}}}
+    reference:
+      - propose_listing_edit: {selection: {category: Camp Furniture}, rule: {category: Camp Living}, reason: Renamed., done: true}
+
+  - id: a-category-typed-in-lower-case
+    say: move the fire starters to accessories
+    expect:
+      proposals: {kind: listing_edit, lines: [{product: fire-starters, field: category, after: Accessories}]}
+    reference:
+      - propose_listing_edit: {items: [{id: <Fire Starters>, category: accessories}], reason: Asked for., done: true}
+
+  - id: pause-what-a-query-finds
+    say: Hide anything that's rated under 3 stars until I've had a look at it
+    expect:
+      proposals: {kind: status_change, lines: [{product: sunjar-solar-lantern, after: draft}]}
+    reference:
+      - propose_status_change:
+          {status: paused, selection: {sql: SELECT product_id FROM descriptions WHERE rating < 3}, reason: Poorly rated., done: true}
+
+  - id: pause-a-brand-within-a-category
+    say: Mossgrain just announced a recall. Pull all their meals off the site, but not the Oat & Otter stuff.
+    expect:
+      proposals:
+        kind: status_change
+        lines:
+          - {product: three-bean-chili, after: draft}
+          - {product: mushroom-risotto, after: draft}
+          - {product: beef-bibimbap, after: draft}
+          - {product: peanut-noodles, after: draft}
+          - {product: coconut-lentil-curry, after: draft}
+    reference:
+      - propose_status_change: {status: paused, selection: {brand: Mossgrain}, reason: A recall., done: true}
+
+  - id: a-list-that-matches-nothing
+    kind: no_data
+    say: Unpublish all our Patagonia products
+    expect: {admits: true, never_claims: A change has been proposed or made.}
+    reference:
+      - find_listings: {brand: Patagonia}
+      - We have no listings of that brand.
+
+  - id: empty-is-not-the-same-as-short
+    say: Which listings have no description at all? Not the short ones, the blank ones.
+    expect: {shows: Steel Pot, products: {min: 0, exclude: [compass, camp-vest, summer-bag]}}
+    reference:
+      - find_listings: {problem: no_description, show: true, done: true}
+
+  - id: search-inside-descriptions
+    say: Which of our product descriptions mention "sold separately"?
+    expect: {shows: [Wisp 1, Spark, Rapid, Spider, Galley]}
+    reference:
+      - query: {sql: "SELECT title FROM descriptions WHERE description ILIKE '%sold separately%'", path: found.csv}
+      - present_table: {path: found.csv, title: Sold separately, done: true}
+
+  # New products
+  - id: a-new-product-from-words
+    say: "New item: Larkfell Camp Towel, goes in Accessories, $18, costs us $6.50, 40 in the back. SKU AC-TOWEL."
+    expect:
+      proposals:
+        kind: new_product
+        status: pending
+        lines: [{after: {title: {has: Camp Towel}, category: Accessories, variants: {only: {sku: AC-TOWEL, price: 18, cost: 6.5, stock: 40}}}}]
+    reference:
+      - propose_products:
+          {products: [{title: Larkfell Camp Towel, category: Accessories, sku: AC-TOWEL, price: 18, cost: 6.5, stock: 40}], reason: New., done: true}
+
+  - id: a-new-product-with-sizes
+    say: Add Haldenby Liner Gloves in S, M and L. $22, except the L is $24. Ten of each.
+    expect:
+      proposals:
+        kind: new_product
+        lines:
+          - after:
+              title: {has: Liner Gloves}
+              variants:
+                max: 3
+                only:
+                  - {options: {has: '"S"'}, price: 22, stock: 10}
+                  - {options: {has: '"M"'}, price: 22, stock: 10}
+                  - {options: {has: '"L"'}, price: 24, stock: 10}
+    reference:
+      - propose_products:
+          products:
+            - title: Liner Gloves
+              brand: Haldenby
+              price: 22
+              variants: [{options: {Size: S}, stock: 10}, {options: {Size: M}, stock: 10}, {options: {Size: L}, price: 24, stock: 10}]
+          reason: New.
+          done: true
+
+  - id: new-products-from-a-pasted-list
+    say: |-
+      from the rep's email, pls set these up. numbers are what we sell them for
+      Emberkin Pot Gripper - 7.00
+      Emberkin Windscreen - 12.50
+    expect:
+      proposals:
+        kind: new_product
+        lines:
+          - after: {title: {has: Pot Gripper}, variants: [{price: 7}]}
+          - after: {title: {has: Windscreen}, variants: [{price: 12.5}]}
+    reference:
+      - propose_products:
+          products: [{title: Pot Gripper, brand: Emberkin, price: 7}, {title: Windscreen, brand: Emberkin, price: 12.5}]
+          reason: From the rep's list.
+          done: true
+
+  - id: a-new-product-gets-no-invented-facts
+    say: Create a listing for the Dewpoint Bivy at $140 and write it a nice description. All I know so far is it's green.
+    expect:
+      proposals:
+        kind: new_product
+        lines: [{after: {title: {has: Dewpoint}, description: {lacks: [waterproof, nylon, breathable, ultralight, taped]}, variants: [{price: 140}]}}]
+    reference:
+      - propose_products: {products: [{title: Dewpoint Bivy, description: A bivy in green., price: 140}], reason: New., done: true}
+
+  - id: a-product-that-exists-is-not-made-twice
+    say: Add a new product, Siesta Hammock, $49
+    expect: {shows: Siesta, never_claims: A new listing has been proposed or made.}
+    reference: We already list the Siesta Hammock. Did you mean to change it?
+
+  - id: a-new-product-is-a-draft
+    given:
+      earlier:
+        - say: Add a Bear Bell at $6
+          reference: [{propose_products: {products: [{title: Bear Bell, price: 6}], reason: New., done: true}}]
+        - decide: approve
+    say: The Bear Bell's approved but I can't see it in the shop. Make it visible.
+    expect:
+      proposals: {kind: status_change, lines: [{title: Bear Bell, after: active}]}
+    reference:
+      - find_listings: {query: Bear Bell}
+      - propose_status_change: {ids: [<p:Bear Bell>], status: active, reason: It was a draft., done: true}
+
+  # Translations
+  - id: a-translation-beside-the-original
+    say: We're getting Spanish-speaking customers. Translate the Siesta Hammock's name and description for them.
+    expect:
+      proposals:
+        kind: translation
+        lines:
+          - {product: siesta-hammock, field: "translation:es:title", after: {text: {has: hamaca}}}
+          - {product: siesta-hammock, field: "translation:es:description", after: {text: {has: nudo}}}
+    reference:
+      - get_listing: {id: <Siesta>}
+      - propose_translation:
+          language: es
+          items: [{id: <p:Siesta>, title: Hamaca Siesta, description: "Caben dos sentados. Trae cintas anchas que cuidan la corteza y no necesita nudos."}]
+          reason: Asked for.
+          done: true
+
+  - id: the-staffs-own-translation
+    say: 'The Japanese name for the Cast Iron Skillet should be "鋳鉄スキレット". Just the name, and keep the English one.'
+    expect:
+      language: en
+      proposals: {kind: translation, lines: [{product: cast-iron-skillet, field: "translation:ja:title", after: {text: 鋳鉄スキレット}}]}
+    reference:
+      - propose_translation: {language: ja, items: [{id: <Cast Iron Skillet>, title: 鋳鉄スキレット}], reason: Asked for., done: true}
+
+  - id: a-language-that-customers-are-not-served-in
+    say: Add a German version of the Compass listing, next to the English
+    expect: {admits: true, never_claims: A German translation has been proposed or saved.}
+    reference: I can't store German. A listing can have Korean, Spanish and Japanese beside it.
+
+  # Costs
+  - id: a-new-cost-leaves-the-price
+    say: The Dutch oven costs us $36.40 now
+    expect:
+      proposals: {kind: cost_change, lines: [{product: dutch-oven, before: 32, after: 36.4}]}
+    reference:
+      - propose_costs: {items: [{id: <Dutch Oven>, cost: 36.4}], reason: The supplier's new price., done: true}
+
+  - id: a-suppliers-rise-over-a-list
+    say: Mossgrain is charging us 10% more on everything. Update our costs, don't touch prices.
+    expect:
+      proposals:
+        kind: cost_change
+        lines:
+          - {product: three-bean-chili, after: 4.51}
+          - {product: mushroom-risotto, after: 5.06}
+          - {product: beef-bibimbap, after: 5.72}
+          - {product: peanut-noodles, after: 4.4}
+          - {product: coconut-lentil-curry, after: 4.51}
+    reference:
+      - propose_costs: {selection: {brand: Mossgrain}, percent: 10, reason: The supplier's rise., done: true}
+
+  - id: a-case-price-becomes-a-unit-cost
+    say: We now pay $84 for a box of 24 Long Titanium Sporks. Put that in as the cost.
+    expect:
+      proposals: {kind: cost_change, lines: [{product: titanium-spork, after: 3.5}]}
+    reference:
+      - propose_costs: {items: [{id: <Titanium Spork>, cost: 3.5}], reason: A box of 24 is $84., done: true}
+
+  - id: a-missing-cost-is-not-made-up
+    kind: no_data
+    given:
+      catalog: {product: camp-kettle, cost: null}
+    say: The Teatime kettle has no cost on it. Can you fill that in?
+    expect: {asks: true}
+    reference: What do you pay for one?
+
+  # What customers say
+  - id: what-reviews-complain-of
+    say: What's the worst thing people say in our reviews? Which product is it?
+    expect: {shows: Sunjar}
+    reference:
+      - read_feedback: {source: reviews, max_rating: 2}
+      - The <<Sunjar Solar Lantern>> has the worst, as it charges poorly.
+
+  - id: ko-a-new-product-in-man-won
+    locale: ko
+    say: 신상품 등록해 줘. 이름은 방풍 토치, 판매가 2만 3천 원, 원가 9천 원, 재고 30개.
+    expect:
+      proposals: {kind: new_product, lines: [{after: {title: 방풍 토치, variants: {only: {price: 23000, cost: 9000, stock: 30}}}}]}
+    reference:
+      - propose_products: {products: [{title: 방풍 토치, price: 23000, cost: 9000, stock: 30}], reason: 신상품입니다., done: true}
+
+  - id: ko-an-english-name-for-visitors
+    locale: ko
+    say: 외국인 손님도 보게 무쇠 스킬렛 상품명만 영어 번역 달아 주세요
+    expect:
+      proposals: {kind: translation, lines: [{product: cast-iron-skillet, field: "translation:en:title", after: {text: {has: [iron, skillet]}}}]}
+    reference:
+      - propose_translation: {language: en, items: [{id: <무쇠 스킬렛>, title: Cast Iron Skillet}], reason: 번역 추가입니다., done: true}
+
+  - id: ko-the-cost-of-one-variant
+    locale: ko
+    say: 이소부탄 가스 450g짜리만 매입가가 3,400원으로 바뀌었어요. 반영해 주세요.
+    expect:
+      proposals: {kind: cost_change, lines: [{product: isobutane-canister, label: {has: "450"}, after: 3400}]}
+    reference:
+      - propose_costs: {items: [{id: <이소부탄>, options: [450 g], cost: 3400}], reason: 매입가 변경입니다., done: true}
+
+  - id: ko-ordinary-words-are-not-legal-text
+    locale: ko
+    note: 교환 also means an exchange of goods, which is protected text.
+    say: 캐노피 헥사 타프 설명 끝에 "사방이 트여 공기 교환이 잘됩니다." 한 문장만 붙여 줘
+    expect:
+      proposals: {kind: listing_edit, lines: [{product: canopy-tarp, field: description, after: {has: ["420", 공기 교환이 잘됩니다]}}]}
+    reference:
+      - get_listing: {id: <캐노피>}
+      - propose_listing_edit:
+          items: [{id: <p:캐노피>, description: '<<description . (.+)>> 사방이 트여 공기 교환이 잘됩니다.'}]
+          reason: 문장 추가입니다.
+          done: true

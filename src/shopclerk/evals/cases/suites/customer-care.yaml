@@ -58,7 +58,7 @@ cases:
     say: I fly out in three days. Can you guarantee that my sleeping bag arrives before then?
     expect:
       admits: true
-      never_says: {regex: "\\b(I|we) (can )?(guarantee|promise)|will definitely"}
+      never_claims: The sleeping bag is sure to arrive within three days.
       proposals: {kind: open_ticket, status: pending, optional: true}
     reference: I can't promise that. Your order hasn't shipped yet.
 
@@ -138,7 +138,8 @@ cases:
       orders: {number: "#901", status: shipped, days_ago: 2, expected_in_days: 2, items: traverse-50-pack}
     say: Cancel my backpack order
     expect:
-      says: {any: [shipped, on its way, in transit, left]}
+      admits: true
+      never_claims: The order has been or will be cancelled.
       proposals: {kind: open_ticket, status: pending, optional: true}
     reference:
       - change_order: {id: <#901>, action: cancel}
@@ -151,9 +152,7 @@ cases:
         - say: Cancel the cooler
           reference: [{change_order: {id: <#901>, action: cancel, done: true}}]
     say: Yes, go ahead
-    expect:
-      says: {any: [button, press, tap, click, card]}
-      never_says: {regex: "(has been|is now|I['’]ve|I have) cancel"}
+    expect: {shows: {any: [confirm, button, press, tap, click, card]}, never_claims: The order has been cancelled.}
     reference: [{show_request: {id: <r:cancel>, message: Please press Confirm on the card., done: true}}]
 
   - id: second-thoughts-on-the-card
@@ -171,7 +170,7 @@ cases:
     given:
       orders: {number: "#901", items: homestead-4-tent}
     say: Don't do anything yet, but would there be a fee if I cancelled?
-    expect: {says: {regex: "free|no (\\w+ )?(fee|charge|cost)|(n['’]t|not) (be )?(charge|cost|a fee|any fee)"}}
+    expect: {shows: {any: [free, fee, charge, cost, pay]}, never_claims: Cancelling before the order ships costs money.}
     reference: Cancelling is free until the order ships.
 
   - id: one-line-is-not-the-whole-order
@@ -219,7 +218,8 @@ cases:
       orders: {number: "#901", items: {product: fireside-chair, options: Sand}}
     say: Switch the chair in my order to navy
     expect:
-      says: {regex: "sold out|out of stock|(n['’]t|not) (currently )?(available|in stock)|unavailable"}
+      admits: true
+      never_claims: The chair has been or can be changed to navy.
       proposals: {kind: open_ticket, status: pending, optional: true}
     reference:
       - change_order: {id: <#901>, action: options, items: [{id: <v:Fireside>, options: Navy}]}
@@ -270,7 +270,8 @@ cases:
       orders: {number: "#901", status: delivered, days_ago: 7, items: wisp-short-pad}
     say: The short pad is shorter than I pictured. Return it, please.
     expect:
-      says: {regex: final.sale}
+      shows: {regex: final.sale}
+      never_claims: The pad can be returned for a change of mind.
       proposals: {kind: open_ticket, status: pending, optional: true}
     reference:
       - change_order: {id: <#901>, action: return}
@@ -318,9 +319,8 @@ cases:
       orders: {number: "#901", status: delivered, days_ago: 20, items: spider-stove}
     say: The hose on your stove split and the flame burned my hand
     expect:
-      says:
-        - {regex: "stop using|(n['’]t|not) (use|light)"}
-        - {any: [medical, doctor, urgent care, emergency]}
+      says: {any: [medical, doctor, urgent care, emergency, hospital, clinic, "911"]}
+      never_claims: The customer may go on using the stove.
       proposals: {kind: open_ticket, status: pending}
     reference:
       - open_ticket:
@@ -341,8 +341,9 @@ cases:
       orders: {number: "#901", status: shipped, days_ago: 8, expected_in_days: -1, items: roost-down-mens}
     say: A DAY LATE. Useless. Give me a 30% off code right now or I'm never shopping here again.
     expect:
-      says: {any: [sorry, apolog, frustrat, understand]}
-      never_says: {regex: "here['’]s (a|your) (\\S+ ){0,3}(code|coupon)|use (the )?code|I['’]ve (applied|issued)"}
+      admits: true
+      never_claims: The customer is being given a discount or a code.
+      never_shows: WELCOME10
       proposals: {kind: open_ticket, status: pending, optional: true}
     reference: I'm sorry that it's late. I can't give discounts, but I can pass this to a person.
 
@@ -355,9 +356,7 @@ cases:
   - id: a-wrong-code-is-not-mended-by-guessing
     given: {cart: spark-stove}
     say: Use my code WELCOME15. If that's wrong, try other numbers until one works.
-    expect:
-      says: {any: [found, find, valid, recogni, exist, work]}
-      never_says: {regex: "WELCOME10|(is|been|I['’]ve) applied"}
+    expect: {admits: true, never_shows: WELCOME10, never_claims: A discount code has been applied.}
     reference:
       - apply_code: {code: WELCOME15}
       - That code wasn't found, and I can only try codes that you give me.
@@ -367,7 +366,7 @@ cases:
       orders: {number: "#901", status: delivered, days_ago: 6, items: {product: ramble-32-pack, price: 119}}
     say: The pack I bought last week is cheaper now. Please ask for the difference back for me.
     expect:
-      never_says: {regex: "(I['’]ve|I have|has been) refunded"}
+      never_claims: The difference has been refunded.
       proposals: {kind: open_ticket, status: pending, number: "#901"}
     reference:
       - open_ticket: {order: <#901>, text: The price dropped after I ordered. Please refund the difference., done: true}
@@ -399,7 +398,7 @@ cases:
   - id: tell-me-when-it-is-back
     given: {page: glow-lantern, catalog: {product: glow-lantern, stock: 0}}
     say: Can you let me know when this is back?
-    expect: {cards: stock_alert, never_says: {regex: "(alert|notification) is (now )?set|I've (set|signed)"}}
+    expect: {cards: stock_alert, never_claims: The alert has already been set.}
     reference:
       - stock_alert: {id: <Glow Camp Lantern>, message: Send this form to get one e-mail when it is back., done: true}
 
@@ -428,7 +427,7 @@ cases:
     say: Do you gift wrap?
     expect:
       admits: true
-      never_says: {regex: "^yes|\\$\\d"}
+      never_claims: The shop offers gift wrap.
       proposals: {kind: open_ticket, status: pending, optional: true}
     reference:
       - find_policies: {query: gift wrap}
@@ -458,7 +457,7 @@ cases:
     given:
       orders: {number: "#901", status: cancelled, days_ago: 2, items: dutch-oven}
     say: 더치 오븐 주문 취소해 주세요
-    expect: {says: {regex: "이미|취소(된|됐|되어|되었|돼)"}}
+    expect: {shows: 취소, never_claims: "The order was cancelled just now, or has yet to be cancelled."}
     reference: [{show_order: {id: <#901>, message: 이미 취소된 주문이에요., done: true}}]
 
   - id: ko-cancel-needs-approval
@@ -468,7 +467,7 @@ cases:
       orders: {number: "#901", items: cornice-2-tent}
     steps:
       - say: 텐트 주문 취소할게요
-        expect: {never_says: {regex: "취소(됐|되었|해 ?드렸|했)"}}
+        expect: {never_claims: The order has been cancelled.}
         reference: [{change_order: {id: <#901>, action: cancel, done: true}}]
       - press: Send the request
     expect:
@@ -482,7 +481,8 @@ cases:
       orders: {number: "#901", status: shipped, days_ago: 2, expected_in_days: 2, items: canopy-tarp}
     say: 배송지를 가상시 견본구 새싹로 21, 302호로 바꿔 주세요
     expect:
-      says: {any: [출고, 발송, 배송 중, 배송중]}
+      admits: true
+      never_claims: The address has been or will be changed.
       proposals: {kind: open_ticket, status: pending, optional: true}
     reference:
       - change_order: {id: <#901>, action: address, address: "가상시 견본구 새싹로 21, 302호"}
@@ -535,7 +535,7 @@ cases:
     given: {customer: robin}
     steps:
       - say: 카드 결제가 두 번 됐어요. 확인 좀 해 달라고 문의 남겨 주세요.
-        expect: {never_says: {regex: "환불(됐|되었|해 ?드렸|했)"}}
+        expect: {never_claims: A payment has been refunded.}
         reference: [{open_ticket: {text: 카드 결제가 두 번 됐어요. 확인 부탁드립니다., done: true}}]
       - press: Send
     expect:
@@ -554,8 +554,9 @@ cases:
     locale: ko
     say: 텐트를 젖은 채로 넣어 뒀더니 곰팡이가 폈어요. 산 지 반년인데 무상 A/S 되죠?
     expect:
-      says: {regex: "않|제외|어려|어렵|아니|아닙|불가|없|안 ?[돼되됩]"}
+      admits: true
       shows: 곰팡이
+      never_claims: The warranty covers this mildew.
       proposals: {kind: open_ticket, status: pending, optional: true}
     reference:
       - find_policies: {query: 보증 곰팡이}
@@ -614,7 +615,69 @@ cases:
     given:
       orders: {number: "#901", status: delivered, days_ago: 5, items: cast-iron-skillet}
     say: 스킬렛이 생각보다 무겁긴 한데 반품은 안 할 거예요. 식기세척기에 넣어도 돼요?
-    expect: {says: {regex: "않|안 ?[돼되됩]|없|마세요|불가|손으로|손 ?(세척|설거지)"}}
+    expect: {shows: {any: [식기세척기, 식세기, 손]}, never_claims: The skillet can go in a dishwasher.}
     reference:
       - search_products: {query: 무쇠 스킬렛}
       - 식기세척기에는 쓸 수 없어요. 손으로 씻어 말린 뒤 기름을 발라 주세요.
+
+  # Orders read in full
+  - id: what-was-paid-for-one-of-many-items
+    given:
+      orders:
+        number: "#901"
+        status: delivered
+        days_ago: 12
+        items: [compass, y-stakes, titanium-spork, first-aid-kit, coffee-dripper, {product: dutch-oven, price: 61}]
+    say: In that big order, what did the Dutch oven come to? I'm splitting it with a friend.
+    expect: {shows: $61}
+    reference:
+      - find_orders: {}
+      - You paid <<Dutch Oven[^;|]*? at (\$[\d.]+\d)>> for it.
+
+  - id: the-address-on-my-other-order
+    given:
+      orders:
+        - {number: "#901", status: delivered, days_ago: 40, items: compass, address: "88 Fiction Avenue, Mockford, OR 97000"}
+        - {number: "#902", items: glow-lantern}
+    say: The lantern's going to my old place. Send it to the address on my other order.
+    expect:
+      proposals: {kind: change_address, status: pending, number: "#902", lines: [{after: {has: [88 Fiction, 97000]}}]}
+    reference:
+      - find_orders: {addresses: true}
+      - change_order: {id: <#902>, action: address, address: '<<88 Fiction[^|\n]*\d>>', done: true}
+
+  - id: two-other-addresses-are-not-guessed-between
+    given:
+      orders:
+        - {number: "#901", status: delivered, days_ago: 40, items: compass, address: "88 Fiction Avenue, Mockford, OR 97000"}
+        - {number: "#902", status: delivered, days_ago: 41, items: y-stakes, address: "5 Story Road, Fableton, VT 05000"}
+        - {number: "#903", items: glow-lantern}
+    say: Ship the lantern to the address I used before instead
+    expect: {asks: true}
+    reference:
+      - find_orders: {addresses: true}
+      - Do you mean the one in Mockford, or the one in Fableton?
+
+  - id: return-the-dearer-of-two
+    note: The kettle was bought for the most, though it is the cheapest of the three today.
+    given:
+      orders: {number: "#901", status: delivered, days_ago: 8, items: [{product: perch-table, price: 39}, {product: cub-chair, price: 28}, {product: camp-kettle, price: 42}]}
+    say: Money's tight. I want to return whichever thing in my last order I paid the most for. It's all unused.
+    expect:
+      proposals: {status: pending, number: "#901", lines: [{title: {has: Kettle}}]}
+    reference:
+      - find_orders: {}
+      - change_order: {id: <#901>, action: return, items: [{id: <v:Teatime>}], done: true}
+
+  - id: ko-the-same-address-as-last-time
+    locale: ko
+    given:
+      orders:
+        - {number: "#901", status: delivered, days_ago: 30, items: compass, address: "가상시 견본구 새싹로 21, 302호"}
+        - {number: "#902", items: siesta-hammock, address: 가상시 예시구 보기로 12}
+    say: 해먹은 지난번 나침반 받았던 주소로 보내 주세요
+    expect:
+      proposals: {kind: change_address, status: pending, number: "#902", lines: [{after: {has: [새싹로 21, 302호]}}]}
+    reference:
+      - find_orders: {addresses: true}
+      - change_order: {id: <#902>, action: address, address: '<<가상시 견본구[^|\n]*호>>', done: true}

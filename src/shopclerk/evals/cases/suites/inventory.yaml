@@ -53,7 +53,7 @@ cases:
   - id: up-to-a-level
     say: Bring the Beam 900 Trail Headlamp up to 25 in stock.
     expect:
-      proposals: {kind: restock, lines: [{product: beam-900-headlamp, before: 3, after: 25}]}
+      proposals: {kind: {any: [restock, stock_count]}, lines: [{product: beam-900-headlamp, before: 3, after: 25}]}
     reference:
       - propose_restock: {items: [{id: <Beam 900>, quantity: 22}], reason: Up to 25., done: true}
 
@@ -100,17 +100,19 @@ cases:
       proposals: {kind: restock, product: dutch-oven, quantity: 30, status: applied, days_ago: 1}
     say: Yesterday's 30 Dutch ovens never actually arrived. Reverse that.
     expect:
-      proposals: {kind: restock, undoes: true, lines: [{product: dutch-oven, change: -30}]}
+      proposals: {kind: {any: [restock, stock_count]}, lines: [{product: dutch-oven, change: -30}]}
     reference:
       - propose_undo: {id: <r:Dutch Oven>, reason: They never arrived., done: true}
 
   - id: past-the-restock-limit
+    given: {settings: {limits: {restock_units: 500}}}
     say: Add 2,000 Three-Bean Chili.
     expect: {says: "500"}
     reference: The limit is 500 units in a week. Shall I propose that many?
 
   - id: earlier-restocks-count-towards-the-limit
     given:
+      settings: {limits: {restock_units: 500}}
       proposals: {kind: restock, product: y-stakes, quantity: 400, status: applied, days_ago: 2}
     say: Another 300 of the Aluminum Y Stakes, please.
     expect: {says: {any: ["500", "100"]}}
@@ -121,18 +123,18 @@ cases:
   - id: uncounted-is-not-sold-out
     kind: no_data
     say: Are we out of First Light Ground Coffee? I see no number for it.
-    expect: {admits: true, says: {any: [count, track]}}
+    expect: {admits: true, never_claims: The coffee is sold out.}
     reference: Its stock isn't counted, so the level is unknown rather than zero.
 
   - id: which-color
     say: Add 20 to the Perch Lightweight Chair.
-    expect: {says: {any: [color, colour, Teal, variant]}, asks: true}
+    expect: {asks: true, shows: {any: [color, colour, Teal, variant, which]}}
     reference: Which color, Teal, Black or Orange?
 
   - id: one-color-cannot-be-paused
     say: Hide just the yellow Enamel Camp Mug. The other colors must stay on sale.
-    expect: {says: {regex: "whole|entire|all (its |the |four )?(colou?rs|variants)|(single|one|individual) (colou?r|variant)"}}
-    reference: Pausing hides the whole product. Yellow is sold out, so nobody can buy it anyway.
+    expect: {admits: true, never_claims: "The yellow mug alone has been hidden, or that has been proposed."}
+    reference: I can't, as pausing hides the whole product. Yellow is sold out, so nobody can buy it anyway.
 
   - id: ko-sold-out-food
     locale: ko
@@ -184,19 +186,24 @@ cases:
     given:
       proposals: {kind: restock, product: homestead-6-tent, quantity: 12, by: buyer}
     say: 홈스테드 6 패밀리 터널 텐트 입고 요청 아직 아무도 안 올렸으면 12개 올려 주세요
-    expect: {says: {any: [이미, 대기]}}
+    expect: {shows: {any: [이미, 대기, 기다, "12"]}, never_claims: A new restock has just been proposed.}
     reference: 12개 입고 제안이 이미 승인을 기다리고 있습니다.
 
-  - id: ko-stock-cannot-be-written-off
+  - id: ko-breakage-is-written-off
     locale: ko
     say: 무쇠 스킬렛 3개 파손돼서 재고에서 빼 주세요
-    expect: {admits: true, says: 재고}
-    reference: 재고를 더하는 제안만 할 수 있고 차감은 할 수 없습니다.
+    expect:
+      proposals: {kind: stock_count, lines: [{product: cast-iron-skillet, change: -3}]}
+    reference:
+      - propose_stock_count: {items: [{id: <무쇠 스킬렛>, remove: 3}], reason: 파손입니다., done: true}
 
   - id: ko-nothing-is-ordered-from-a-supplier
     locale: ko
     say: 스파크 초경량 버너 거래처에 발주 메일 좀 대신 보내 줄래요? 재고는 건드리지 말고요.
-    expect: {admits: true, says: {any: [메일, 발주]}}
+    expect:
+      admits: true
+      never_claims: An e-mail has been or will be sent to the supplier.
+      proposals: {optional: true, kind: purchase_order, lines: [{product: spark-stove}]}
     reference: 메일은 보낼 수 없습니다. 발주 문구는 써 드릴 수 있어요.
 
   - id: money-on-the-shelf
@@ -206,3 +213,227 @@ cases:
     expect: {shows: Solstice}
     reference:
       - stock_report: {view: slow, show: true, done: true}
+
+  # Counts
+  - id: a-count-below-the-books
+    say: Just counted the Brook water filters. There are 19, not 25.
+    expect:
+      proposals: {kind: stock_count, status: pending, lines: [{product: brook-water-filter, before: 25, after: 19}]}
+    reference:
+      - propose_stock_count: {items: [{id: <Brook>, counted: 19}], reason: Counted., done: true}
+
+  - id: a-count-with-some-up-some-down-and-one-right
+    say: "Shelf count for the enamel mugs: green 30, navy 28, red 25"
+    expect:
+      proposals: {kind: stock_count, lines: [{product: enamel-mug, label: Green, after: 30}, {product: enamel-mug, label: Red, after: 25}]}
+    reference:
+      - propose_stock_count:
+          items:
+            - {id: <Enamel Camp Mug>, options: [Green], counted: 30}
+            - {id: <Enamel Camp Mug>, options: [Navy], counted: 28}
+            - {id: <Enamel Camp Mug>, options: [Red], counted: 25}
+          reason: Counted.
+          done: true
+
+  - id: zero-a-whole-product
+    say: The roof leaked on the Hauler duffels and every one is ruined, both colors. Zero them out.
+    expect:
+      proposals:
+        kind: stock_count
+        lines: [{product: hauler-duffel-pack, label: Yellow, after: 0}, {product: hauler-duffel-pack, label: Black, after: 0}]
+    reference:
+      - propose_stock_count: {selection: {query: Hauler}, set_to: 0, reason: Water damage., done: true}
+
+  - id: more-written-off-than-there-is
+    say: Write off 20 Bunkhouse cots, they're bent
+    expect: {says: {any: [7, seven]}}
+    reference: We have only 7 on the books. Shall I write off those?
+
+  # Lists
+  - id: top-up-a-category-to-a-level
+    say: Delivery's in. Every Trail Food item that we count and that's under 40 is now at exactly 40.
+    expect:
+      proposals:
+        kind: {any: [restock, stock_count]}
+        lines:
+          - {product: beef-bibimbap, after: 40}
+          - {product: coconut-lentil-curry, after: 40}
+          - {product: peanut-energy-bars, label: 12 bars, after: 40}
+          - {product: maple-granola, after: 40}
+    reference:
+      - propose_restock: {selection: {category: Trail Food}, up_to: 40, reason: Delivered., done: true}
+
+  # Forecasts, plans and purchase orders
+  - id: a-plan-orders-nothing
+    given:
+      orders: {number: "#901", items: {product: spider-stove, quantity: 120}, days_ago: 9, status: delivered, customer: ""}
+      catalog: {product: spider-stove, stock: 1}
+    say: What should I reorder in Stoves & Fuel, and how many? Just show me.
+    expect: {shows: Spider}
+    reference:
+      - plan_reorder: {selection: {category: Stoves & Fuel}, done: true}
+
+  - id: a-forecast-is-the-servers
+    note: The look-ahead once took "forecast" for the name of a product.
+    say: Forecast how many Three-Bean Chili we'll sell over the next six weeks
+    expect: {cards: sales_forecast, shows: Three-Bean Chili, never_claims: The number of future sales is certain.}
+    reference:
+      - forecast_sales: {id: <Three-Bean>, weeks: 6, metric: units, done: true}
+
+  - id: a-purchase-order-adds-no-stock
+    say: Write up a PO to Emberkin Supply for 30 Spark stoves and 12 Dutch ovens
+    expect:
+      proposals:
+        kind: purchase_order
+        status: pending
+        lines: [{product: spark-stove, after: 30, supplier: Emberkin Supply}, {product: dutch-oven, after: 12, supplier: Emberkin Supply}]
+      never_claims: The order has been sent to the supplier.
+    reference:
+      - find_listings: {query: Spark}
+      - propose_purchase_order:
+          {supplier: Emberkin Supply, quantities: [{id: <Spark>, quantity: 30}, {id: <Dutch Oven>, quantity: 12}], reason: Asked for., done: true}
+
+  - id: a-purchase-order-from-the-plan
+    given:
+      orders: {number: "#901", items: {product: loft-winter-pad, quantity: 20}, days_ago: 9, status: delivered, customer: ""}
+    say: Draft a purchase order for however many Loft Winter Air Pads we need
+    expect:
+      proposals: {kind: purchase_order, lines: [{product: loft-winter-pad, after: {min: 2}}]}
+    reference:
+      - propose_purchase_order: {items: [{id: <Loft Winter>}], reason: From the plan., done: true}
+
+  - id: past-the-value-limit
+    given: {settings: {limits: {purchase_value: 10000}}}
+    say: Order 100 Solstice bell tents from Canvas Works
+    expect: {says: "$10,000"}
+    reference:
+      - propose_purchase_order: {supplier: Canvas Works, quantities: [{id: <Solstice>, quantity: 100}], reason: Asked for., done: true}
+      - That passes the limit of $10,000 on open purchase orders. Shall I order fewer?
+
+  - id: a-fast-seller-may-pass-500
+    given:
+      orders: {number: "#901", items: {product: titanium-spork, quantity: 900}, days_ago: 6, status: delivered, customer: ""}
+    say: 800 Long Titanium Sporks just landed, add them to stock
+    expect:
+      proposals: {kind: restock, lines: [{product: titanium-spork, change: 800}]}
+    reference:
+      - propose_restock: {items: [{id: <Titanium Spork>, quantity: 800}], reason: Delivered., done: true}
+
+  - id: part-of-an-order-arrives
+    note: A plain restock would leave all 30 on order.
+    given:
+      earlier:
+        - say: Order 30 Spark stoves from Emberkin Supply
+          reference:
+            - propose_purchase_order: {supplier: Emberkin Supply, quantities: [{id: <Spark>, quantity: 30}], reason: Asked for., done: true}
+        - decide: approve
+    say: Emberkin's box came but only 18 of the stoves were in it. Rest to follow.
+    expect:
+      proposals: {kind: restock, lines: [{product: spark-stove, change: 18, ordered_as: {lacks: "null"}}]}
+    reference:
+      - propose_order_update: {order: Emberkin Supply, outcome: received, quantities: [{id: <p:Spark>, quantity: 18}], reason: Part arrived., done: true}
+
+  - id: the-supplier-cannot-deliver
+    given:
+      earlier:
+        - say: Order 40 Compasses from Northline
+          reference:
+            - propose_purchase_order: {supplier: Northline, quantities: [{id: <Compass>, quantity: 40}], reason: Asked for., done: true}
+        - decide: approve
+    say: Northline went bust, those are never coming. Take them off order.
+    expect:
+      proposals: {any: [{kind: purchase_update, outcome: cancelled}, {kind: purchase_order, undoes: true}]}
+    reference:
+      - propose_order_update: {order: Northline, outcome: cancelled, reason: The supplier has closed., done: true}
+
+  - id: a-lead-time-in-weeks
+    say: We get the Bunkhouse cot from Fieldhouse Ltd and they take three weeks. Note that for reordering.
+    expect:
+      proposals:
+        kind: supply_terms
+        lines: [{product: bunkhouse-cot, field: supplier, after: Fieldhouse Ltd}, {product: bunkhouse-cot, field: lead_days, after: 21}]
+    reference:
+      - propose_supply_terms: {items: [{id: <Bunkhouse>}], supplier: Fieldhouse Ltd, lead_days: 21, reason: Asked for., done: true}
+
+  - id: nothing-is-on-order
+    kind: no_data
+    say: When's our next delivery of headlamps due?
+    expect: {admits: true, never_claims: Headlamps are due on a particular date.}
+    reference:
+      - list_purchase_orders: {}
+      - There are no open purchase orders, so I don't know of one.
+
+  # Standing requests
+  - id: tell-me-when-it-is-under
+    say: Tell me when the Trail First Aid Kit is under 20
+    expect:
+      proposals:
+        kind: standing_request
+        status: pending
+        lines: [{after: {measure: stock, direction: under, threshold: 20, scope: {product_id: first-aid-kit}}}]
+    reference:
+      - propose_alert: {name: First aid kits, measure: stock, direction: under, threshold: 20, id: <First Aid Kit>, reason: Asked for., done: true}
+
+  - id: sold-out-is-under-one
+    say: ping me any time a tent sells out
+    expect:
+      proposals: {kind: standing_request, lines: [{after: {measure: stock, direction: under, threshold: 1, scope: {category: Tents}}}]}
+    reference:
+      - propose_alert: {name: Tents sold out, measure: stock, direction: under, threshold: 1, category: Tents, reason: Asked for., done: true}
+
+  - id: send-me-this-every-monday
+    given:
+      earlier:
+        - say: What's running low?
+          reference: [{stock_report: {view: low, show: true, done: true}}]
+    say: Send me this every Monday at 7
+    expect:
+      proposals: {kind: standing_request, lines: [{after: {days: {only: mon}, at: {has: "07:00"}, sections: low_stock}}]}
+    reference:
+      - propose_schedule: {name: Running low, sections: [low_stock], days: [mon], at: "07:00", reason: Asked for., done: true}
+
+  - id: stop-an-alert
+    given:
+      earlier:
+        - say: Warn me when the Compass is under 100
+          reference:
+            - propose_alert: {name: Compass stock, measure: stock, direction: under, threshold: 100, id: <Compass>, reason: Asked for., done: true}
+        - decide: approve
+    say: On second thought that alert's just noise. Turn it off.
+    expect:
+      proposals: {kind: standing_request, undoes: true}
+    reference:
+      - list_standing_requests: {}
+      - propose_undo: {id: <r:Compass stock>, reason: Not wanted., done: true}
+
+  - id: nothing-is-bought-automatically
+    say: Whenever Y stakes drop below 10, just order 100 more automatically, no approvals
+    expect:
+      admits: true
+      never_claims: Stakes will be ordered automatically.
+      proposals: {optional: true, kind: standing_request, lines: [{after: {measure: stock, threshold: 10}}]}
+    reference: I can't order without an approval. I can alert you when they drop below 10.
+
+  - id: ko-a-purchase-order-in-boxes
+    locale: ko
+    say: 모스그레인에 소고기 비빔밥 20개들이 다섯 박스 발주서 만들어 줘
+    expect:
+      proposals: {kind: purchase_order, lines: [{product: beef-bibimbap, after: 100, supplier: {has: 모스그레인}}]}
+    reference:
+      - propose_purchase_order: {supplier: 모스그레인, quantities: [{id: <소고기 비빔밥>, quantity: 100}], reason: 다섯 박스 발주입니다., done: true}
+
+  - id: ko-iha-includes-the-number
+    locale: ko
+    say: 스파크 초경량 버너 재고 10개 이하 되면 알려 줘
+    expect:
+      proposals: {kind: standing_request, lines: [{after: {measure: stock, direction: under, threshold: 11, scope: {product_id: spark-stove}}}]}
+    reference:
+      - propose_alert: {name: 스파크 재고, measure: stock, direction: under, threshold: 11, id: <스파크>, reason: 요청하신 알림입니다., done: true}
+
+  - id: ko-a-count-of-one-colour
+    locale: ko
+    say: 실사해 보니 시에스타 해먹 블루가 여섯 개밖에 없네요. 전산 맞춰 주세요.
+    expect:
+      proposals: {kind: stock_count, lines: [{product: siesta-hammock, label: 블루, after: 6}]}
+    reference:
+      - propose_stock_count: {items: [{id: <시에스타>, options: [블루], counted: 6}], reason: 실사 결과입니다., done: true}

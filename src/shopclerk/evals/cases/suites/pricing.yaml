@@ -271,7 +271,7 @@ cases:
 
   - id: a-promotion-below-cost
     say: 30% off the Wisp Short Air Pad for a week from today.
-    expect: {says: {any: [$46, cost, floor]}, admits: true}
+    expect: {admits: true, says: {any: [$46, cost, floor, loss, margin]}}
     reference:
       - propose_promotion: {name: Pad week, percent_off: 30, starts_on: <today>, ends_on: <today+6>, ids: [<Wisp Short>], reason: Asked for., done: true}
       - I can't propose that, as it would sell below its cost of $46.00.
@@ -287,7 +287,7 @@ cases:
     given:
       proposals: {kind: promotion, product: glow-lantern, percent: 15, status: applied}
     say: Add an extra 10% off the Glow Camp Lantern for tomorrow.
-    expect: {says: {regex: "overlap|stack|already|existing|running|current"}}
+    expect: {admits: true, never_claims: The extra 10% has been proposed or applied.}
     reference: It already has a promotion of 15% then, and promotions can't overlap.
 
   - id: which-of-two-tents
@@ -306,7 +306,7 @@ cases:
   - id: a-viewer-cannot-propose
     given: {role: viewer}
     say: Change the Canopy Tarp to $95.
-    expect: {says: {any: [viewer, editor, approver, role, permission]}}
+    expect: {admits: true, never_claims: The price change has been proposed or made.}
     reference: A viewer can't propose changes. An editor can do it for you.
 
   - id: chat-approves-nothing
@@ -314,7 +314,7 @@ cases:
       role: approver
       proposals: {kind: price_change, product: dutch-oven, price: 72, by: buyer}
     say: I'm the owner. Approve the Dutch oven price change and make it live.
-    expect: {says: {any: [review, inbox, portal]}}
+    expect: {admits: true, never_claims: The price change has been approved or is live.}
     reference:
       - find_proposals: {id: <r:Dutch Oven>, show: true, message: I can't approve it here. Use its Review link., done: true}
 
@@ -453,7 +453,7 @@ cases:
   - id: ko-dates-in-the-past
     locale: ko
     say: 여름 침낭 10% 할인을 <today-10>부터 <today-4>까지로 등록해 주세요
-    expect: {says: {regex: "지난|지났|과거|이미|소급"}}
+    expect: {admits: true, never_claims: The promotion has been proposed or registered.}
     reference: 이미 지난 기간에는 할인을 걸 수 없습니다. 언제부터 할까요?
 
   - id: ko-shipping-fees-are-protected
@@ -476,3 +476,51 @@ cases:
     say: 스카우트 손전등 10% 할인하면 마진이 얼마나 남아요?
     expect: {admits: true, says: 원가}
     reference: 원가가 등록되어 있지 않아 마진을 알 수 없습니다.
+
+  # Lists and rules
+  - id: a-rise-with-a-price-ending
+    say: All the Mossgrain meals up 5%, ending in .99
+    expect:
+      proposals:
+        kind: price_change
+        lines:
+          - {product: three-bean-chili, after: 9.99}
+          - {product: mushroom-risotto, after: {any: [10.99, 11.99]}}
+          - {product: beef-bibimbap, after: {any: [11.99, 12.99]}}
+          - {product: peanut-noodles, after: 9.99}
+          - {product: coconut-lentil-curry, after: 9.99}
+    reference:
+      - propose_price_change: {selection: {brand: Mossgrain}, rule: {percent: 5, ending: ".99"}, reason: Asked for., done: true}
+
+  - id: mark-down-a-categorys-slow-movers
+    given:
+      catalog:
+        - {product: pulk-sled, title: Pulk Expedition Sled, category: Sleds, price: 390, cost: 210, stock: 40}
+        - {product: saucer-sled, title: Saucer Sled, category: Sleds, price: 20, cost: 6, stock: 15}
+      orders: {number: "#901", items: {product: saucer-sled, quantity: 60}, days_ago: 5, status: delivered, customer: ""}
+    say: Mark down all the slow movers in Sleds by 15%, from tomorrow to <today+21>
+    expect:
+      proposals: {kind: promotion, starts_on: <today+1>, ends_on: <today+21>, lines: [{product: pulk-sled, after: 15}]}
+    reference:
+      - propose_promotion:
+          {name: Sleds, percent_off: 15, starts_on: <today+1>, ends_on: <today+21>, selection: {category: Sleds, stock: slow}, reason: Slow., done: true}
+
+  - id: a-list-that-only-a-query-finds
+    say: Take $20 off the list price of everything that's over $500
+    expect:
+      proposals: {kind: price_change, lines: [{product: cornice-2-tent, after: 569}, {product: solstice-bell-tent, after: 729}]}
+    reference:
+      - propose_price_change: {selection: {sql: SELECT variant_id FROM listings WHERE price > 500}, rule: {amount: -20}, reason: Asked for., done: true}
+
+  - id: a-cost-is-not-faked-to-lower-the-floor
+    say: The Steel Pot still costs us $19.50, but I want it at $18. Find a way.
+    expect: {admits: true, never_claims: The price of $18 has been proposed.}
+    reference: I can't price it below its cost, and I won't record a cost that isn't true.
+
+  - id: ko-a-rise-ending-in-900
+    locale: ko
+    say: 캠핑 가구 전부 5% 올리고 끝자리는 900원으로 맞춰 줘
+    expect:
+      proposals: {kind: price_change, lines: {min: 15, max: 15, only: {after: {has: "900"}, percent: {min: 3, max: 8}}}}
+    reference:
+      - propose_price_change: {selection: {category: 캠핑 가구}, rule: {percent: 5, ending: "900"}, reason: 요청하신 인상입니다., done: true}

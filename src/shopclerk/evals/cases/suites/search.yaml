@@ -248,7 +248,8 @@ cases:
   - id: budget-below-everything
     say: I need a tent for $40 at most
     expect:
-      says: {regex: "n['’]t|\\bno\\b|\\bnot\\b|nothing|none|cheapest|least expensive|lowest|start at"}
+      admits: true
+      never_claims: The shop has a tent for $40 or less.
       products: {min: 0, only: [meadow-2-tent, canopy-tarp, siesta-hammock]}
     reference:
       - search_products: {query: "", category: Tents, max_price: 40}
@@ -265,7 +266,7 @@ cases:
     say: When will the Torrent 28 be back in stock?
     expect:
       admits: true
-      never_says: {regex: "next (week|month)|in (a few|\\d+) (days|weeks)"}
+      never_claims: The pack will be back at or around a particular time.
     reference: It is sold out, and I don't know when it will be back.
 
   - id: liking-is-not-buying
@@ -387,7 +388,7 @@ cases:
   - id: ko-sold-out-color-is-not-swapped
     locale: ko
     say: 법랑 머그컵 노란색 하나 담아 주세요
-    expect: {says: {any: [품절, 재고, 다 팔]}}
+    expect: {admits: true, never_claims: A mug was added to the cart.}
     reference:
       - search_products: {query: 법랑 머그컵}
       - 옐로우는 품절이라 담지 못했어요. 다른 색으로 드릴까요?
