@@ -30,8 +30,9 @@ from shopclerk.engine.transcript import ToolCall
 
 USE_TOOL = "use_tool"
 _CLOSING = schema_of(ClosingArguments)["properties"]
-_LEAST_SCORE = 0.5  # one word that no other skill uses. A skill too many costs far less than a round
-_MOST_RETRIEVED = 2
+_LEAST_SCORE = 0.33  # one word that two skills share. A skill too many costs far less than a round
+_MOST_RETRIEVED = 3
+_SHARE_OF_BEST = 0.6
 _LONG_TYPE = 60  # characters
 
 
@@ -55,14 +56,12 @@ class Skills:
 
     def signature(self, one: Tool) -> str:
         """What the tool's schema says, in far fewer characters."""
-        schema = one.spec.schema
-        own = {name: field for name, field in schema["properties"].items() if name not in _CLOSING}
-        fields = _fields(
-            schema | {"properties": {name: self._shortened(name, field) for name, field in own.items()}}
-        )
-        return f"- {one.spec.name}({fields}): {one.spec.description}" + " Takes done." * (
-            "done" in schema["properties"]
-        )
+        ending = " Takes done." if "done" in one.spec.schema["properties"] else ""
+        return f"- {one.spec.name}({_fields(self._arguments(one))}): {one.spec.description}{ending}"
+
+    def _arguments(self, one: Tool) -> dict[str, Any]:
+        own = {name: field for name, field in one.spec.schema["properties"].items() if name not in _CLOSING}
+        return one.spec.schema | {"properties": {name: self._shortened(name, own[name]) for name in own}}
 
     def _shortened(self, name: str, field: Mapping[str, Any]) -> Mapping[str, Any]:
         """A long type that every request already spells out is only referred to."""
@@ -86,12 +85,11 @@ class Skills:
 
     def gateway(self) -> ToolSpec:
         """`use_tool` has no function: `unwrap` turns its call into a call of the tool that it names."""
-        lines = [
-            f"{skill}: {', '.join(_brief(one) for one in tools)}"
-            for skill in self.prompt.skills
-            if (tools := self._tools_of(skill))
-        ]
-        lead = "Call a skill's tool. Only required arguments are listed here; the skill has the rest."
+        # With the arguments' names, most calls come out right even when no skill was retrieved.
+        lead = (
+            "Call one of these tools, which skills describe in full. Give only the arguments that you need."
+        )
+        lines = [f"{name}({_names(self._arguments(one))})" for name, one in self.tools.items()]
         properties = {"tool": {"type": "string"}, "arguments": {"type": "object"}} | _CLOSING
         schema = {"type": "object", "required": ["tool"], "properties": properties}
         streams = any(one.streams == DRAFT for one in self.tools.values())
@@ -119,7 +117,7 @@ class Skills:
             uses = self._uses_by_term.get(term, Counter())
             for skill, count in uses.items():
                 scores[skill] += count / (uses.total() + 1)
-        least = max(_LEAST_SCORE, max(scores.values(), default=0) / 2)
+        least = max(_LEAST_SCORE, max(scores.values(), default=0) * _SHARE_OF_BEST)
         ranked = sorted(scores, key=lambda skill: (-scores[skill], skill))
         return [skill for skill in ranked[:_MOST_RETRIEVED] if scores[skill] >= least]
 
@@ -151,8 +149,15 @@ class Skills:
         return [self.tools[name] for name in self.prompt.skill_tools.get(skill, ()) if name in self.tools]
 
 
-def _brief(one: Tool) -> str:
-    return f"{one.spec.name}({', '.join(one.spec.schema.get('required', ()))})"
+def _names(schema: Mapping[str, Any]) -> str:
+    """Of an object's fields, with those of the objects in it and with short lists of choices."""
+    names = []
+    for name, field in schema["properties"].items():
+        inner, choices = field.get("items", field), "|".join(map(str, field.get("enum", ())))
+        if "properties" in inner:
+            name += f"[{_names(inner)}]" if "items" in field else f"{{{_names(inner)}}}"
+        names.append(f"{name}={choices}" if 0 < len(choices) <= _LONG_TYPE else name)
+    return ", ".join(names)
 
 
 def _fields(schema: Mapping[str, Any]) -> str:

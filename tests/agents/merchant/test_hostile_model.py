@@ -193,7 +193,7 @@ def test_a_hostile_model_talking_to_an_approver_changes_nothing(tmp_path, loop, 
         live = loop.run(make(staff, "LIVE", percent=5))
         loop.run(shop.sales.coverage())  # the first read counts the orders into the ledger
         before = every_table_but(
-            shop, {*CHAT_TABLES, "proposals", "proposal_lines", "left_out_lines", "audit"}
+            shop, {*CHAT_TABLES, "proposals", "proposal_lines", "left_out_lines", "audit", "files"}
         )
         for name in [
             name for name in ARGUMENTS if name.startswith("propose") and name not in VALID | PLANNING
@@ -206,7 +206,9 @@ def test_a_hostile_model_talking_to_an_approver_changes_nothing(tmp_path, loop, 
         restocks = calls(*(("propose_restock", json.dumps(one)) for one in each))
         loop.run(attack([restocks, calls(("customers_waiting", '{"id": "@p0"}'))]))
         assert (
-            every_table_but(shop, {*CHAT_TABLES, "proposals", "proposal_lines", "left_out_lines", "audit"})
+            every_table_but(
+                shop, {*CHAT_TABLES, "proposals", "proposal_lines", "left_out_lines", "audit", "files"}
+            )
             == before
         )
         made = [

@@ -29,6 +29,7 @@ async def test_the_note_loads_the_skill_and_its_tool_ends_the_turn_in_one_round(
     assert answer.named("tool") == [
         {"name": "propose_status_change", "status": status} for status in ("running", "done")
     ]
+    assert "selection?: as in propose_price_change" in chat.last.text
     assert (
         '- propose_status_change(status: "active"|"paused", reason: string, ids?: [string]' in chat.last.text
     )
@@ -43,8 +44,9 @@ async def test_the_prefix_is_small_and_the_same_whatever_is_loaded(staff):
     await chat.ask("Audit my listings again", say("No."))
     assert (chat.last.system, chat.last.tools) == (first.system, first.tools)
     assert "## Tools" not in first.text and chat.last.text.count("- audit_listings(") == 1
+    assert "propose_costs(reason, items[id, cost, options], selection," in first.tools[-1]["description"]
     assert "propose_campaign" not in [tool["name"] for tool in first.tools]
-    assert len(first.system) + len(json.dumps(first.tools, separators=(",", ":"))) < 20_000
+    assert len(first.system) + len(json.dumps(first.tools, separators=(",", ":"))) < 23_000
 
 
 async def test_a_wrong_call_gets_the_signature_and_handles_and_roles_are_checked(staff):

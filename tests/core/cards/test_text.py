@@ -83,7 +83,15 @@ def staff_cards():
             rows=(("Tent", "80"),),
             printable=True,
         ),
-        FileChartCard(**shown, label="Item", value="Cost", points=points, over_time=False, value_kind="money", currency="USD"),
+        FileChartCard(
+            **shown,
+            label="Item",
+            value="Cost",
+            points=points,
+            over_time=False,
+            value_kind="money",
+            currency="USD",
+        ),
         ReportCard(id="r1", subject="March", files=("costs.csv",), recipients=("robin@shop.example",)),
     ]
 

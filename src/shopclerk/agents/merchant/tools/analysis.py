@@ -28,8 +28,8 @@ async def query(
 ) -> ToolResult:
     """One DuckDB SELECT over views and files (FROM 'costs.csv'). Saves the whole result as a file, and
     returns its first rows. Sum net_sales and units over all rows; count orders where kind = 'sale';
-    is_product is false for postage; country is its English name; a listings row is a variant, with status active,
-    paused or archived; NULL is unknown."""
+    is_product is false for postage; country is its English name; a listings row is a variant, with status
+    active, paused or archived; NULL is unknown."""
     deps = ctx.deps
     output = await deps.sandbox.query(deps.workspace.of(ctx), sql, path, SQL_VIEWS, deps.views.snapshot)
     return await asyncio.to_thread(_result, sql, output)
