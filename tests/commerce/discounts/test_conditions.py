@@ -5,16 +5,17 @@ from decimal import Decimal
 import pytest
 
 from shopclerk.commerce.campaigns import Campaign
+from shopclerk.commerce.proposals import proposal_card
 from shopclerk.core.errors import Refusal
 from tests.commerce.discounts.codes import make, propose
 from tests.commerce.discounts.test_cart import apply, link, shopper
 from tests.support.shop import ONE, TWO, visit
-from tests.support.staff import day
+from tests.support.staff import VIEWER, day
 
 
-async def test_a_code_for_once_only_needs_a_sign_in_and_then_works_once_for_each_customer(stored_staff):
-    shop = stored_staff.shop
-    await make(stored_staff, "HELLO", percent=10, once_per_customer=True)
+async def test_a_code_for_once_only_needs_a_sign_in_and_then_works_once_for_each_customer(staff):
+    shop = staff.shop
+    await make(staff, "HELLO", percent=10, once_per_customer=True)
     guest = await shopper(shop, "mug")
     assert (await apply(guest, "HELLO"))["total"] == "60.00"
     assert "Sign in to use it" in (await guest.press("show_cart")).html
@@ -46,9 +47,18 @@ async def test_a_campaign_promises_only_a_code_that_works_on_all_its_days(staff)
         )
         return await staff.propose(await staff.changes.campaigns.draft(campaign))
 
-    for copy in ("Take 10% off with SPRING10.", "Use code SPRING at checkout.", "쿠폰 SPRING 입력"):
+    for copy in (
+        "Take 10% off with SPRING10.",
+        "Use code SPRING at checkout.",
+        "쿠폰 SPRING 입력",
+        "Use code RIDGE today.",
+        "Enter WELCOME for a treat.",
+        "Save with HELLO at checkout.",
+        "결제할 때 HELLO를 입력하세요",
+    ):
         with pytest.raises(Refusal, match="doesn't exist"):
             await launch(copy)
+    await launch("USE YOUR WEEKEND WELL! Use RIDGE jackets in any weather.")
     await launch("NEW SEASON: UPF50 hats, 100% wool.")
     code = await propose(staff, "SPRING10", percent=10)
     with pytest.raises(Refusal, match="works only from"):
@@ -59,3 +69,6 @@ async def test_a_campaign_promises_only_a_code_that_works_on_all_its_days(staff)
     with pytest.raises(Refusal, match="approved first"):
         await staff.approve(id)
     assert await staff.approve(code) == await staff.approve(id) == "applied"
+    ending = await staff.propose(await staff.shop.database.read(staff.changes.codes.end, "SPRING10"))
+    card = proposal_card(await staff.proposals.review(VIEWER, ending), staff.proposals.kinds, "en")
+    assert card.rows[0].effect == "Ends the code, which the campaign N promises"

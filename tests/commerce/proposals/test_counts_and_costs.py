@@ -9,6 +9,7 @@ import pytest
 from shopclerk.commerce.proposals import StaleProposal, proposal_card
 from shopclerk.core.errors import Refusal
 from shopclerk.testing import call, say
+from tests.support.analysis import Bench
 from tests.support.shop import ONE, change, handle, order
 from tests.support.staff import VIEWER
 
@@ -88,8 +89,7 @@ async def test_the_tool_takes_sales_off_an_earlier_count_and_removes_broken_unit
     assert card["summary"].startswith("Fewer than listed: -6 units")
 
 
-async def test_a_cost_moves_the_floor_and_shows_what_a_promotion_then_loses(stored_staff):
-    staff = stored_staff
+async def test_a_cost_moves_the_floor_and_shows_what_a_promotion_then_loses(staff):
     await staff.approve(await staff.promote("beanie", 20))
     shown = await row(staff, id := await cost(staff, "beanie", "20.125"))
     assert (shown.after, shown.warning) == ("20.125 USD", "Below cost")
@@ -113,3 +113,12 @@ async def test_the_tool_moves_the_costs_of_a_selection(staff):
     play = call("propose_costs", selection={"category": "Hats"}, percent=8, reason="Supplier")
     [card] = (await (await staff.chat()).ask("Hats cost us 8% more", play, say("Done."))).cards("proposal")
     assert [(one["before"], one["after"]) for one in card["rows"]] == [("$13.37", "$14.44")] * 2
+
+
+@pytest.mark.long
+async def test_a_count_sheet_is_one_proposal_without_the_rows_that_cannot_be_used(staff):
+    sheet = "sku,found\nSKU-cap-,4\nSKU-bar-,10\nSKU-ridge-S,-1\nSKU-tent-,9000\nNOPE,1\n"
+    bench = await Bench.of(staff.shop, {"count.csv": sheet})
+    arguments = {"selection": {"file": "count.csv", "column": "found"}, "reason": "Stocktake"}
+    [result] = await bench.run(("propose_stock_count", arguments))
+    assert "1 are proposed, 3 were left out and 1 would change nothing" in result.text

@@ -6,6 +6,7 @@ from shopclerk.catalog.query import Query
 from shopclerk.commerce.proposals import StaleProposal, translations_csv
 from shopclerk.core.errors import Refusal
 from shopclerk.testing import call, say
+from tests.support.analysis import Bench
 from tests.support.shop import LISTINGS, handle, visit
 from tests.support.staff import VIEWER
 
@@ -79,3 +80,13 @@ async def test_the_tool_proposes_it_and_the_card_shows_a_figure_that_the_origina
     )
     assert card["rows"][0]["what"] == "Description · Spanish"
     assert card["rows"][0]["effect"].startswith("Figures not in the original: 80 · Original: Knitted")
+
+
+@pytest.mark.long
+async def test_a_table_gives_many_and_a_row_that_states_terms_is_left_out(staff):
+    bench = await Bench.of(
+        staff.shop, {"es.csv": "product_id,Título\ncap,Gorra\nmug,Taza con envío gratis\ntent,\n"}
+    )
+    arguments = {"language": "es", "selection": {"file": "es.csv"}, "title_column": "título", "reason": "R"}
+    [result] = await bench.run(("propose_translation", arguments))
+    assert "1 are proposed, 2 were left out" in result.text and "→ Gorra" in result.text

@@ -1,6 +1,8 @@
 """Medusa judges a code, on the storefront's own cart."""
 
 import secrets
+from datetime import UTC, datetime
+from decimal import Decimal
 
 import pytest
 
@@ -69,3 +71,8 @@ async def test_an_approved_codes_conditions_are_medusas_own(medusa, tmp_path):
         medusa.post(f"/store/carts/{cart}/shipping-methods", option_id=medusa.shipping)
         free = await made(free_shipping=True)
         assert medusa.post(f"/store/carts/{cart}/promotions", promo_codes=[free])["cart"]["total"] == 50
+
+        owner, today = Owner(shop, medusa), datetime.now(UTC).date()
+        sale = shop.changes.prices.promotion([await owner.listed(pot)], Decimal(20), "Pots", today, today)
+        assert (await owner.approve(await owner.propose(sale))).status == "applied"
+        assert await paid(await made(percent=10)) == 40 + 90 + 7  # nothing more comes off a sale price

@@ -48,6 +48,7 @@ async def test_an_import_neither_loses_a_draft_nor_adds_it_again(owner_of):
     assert {*await listings(owner)} == {"mug"}
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("format", SOURCES)
 async def test_the_file_of_new_products_reads_back_as_drafts_and_closes_the_proposal(owner_of, format):
     owner = owner_of(ELSEWHERE)

@@ -12,10 +12,15 @@ class TestShopify(
     contract.ListingContract,
     contract.PromotionContract,
     contract.CountContract,
-    contract.KeptValuesContract,
-    contract.NewProductContract,
     contract.CodeContract,
 ):
+    @pytest.fixture
+    def backstage(self, store):
+        return store
+
+
+@pytest.mark.long
+class TestShopifyAtLength(contract.NewProductContract, contract.KeptValuesContract):
     @pytest.fixture
     def backstage(self, store):
         return store

@@ -11,11 +11,16 @@ class TestWooCommerce(
     contract.StockContract,
     contract.ListingContract,
     contract.PromotionContract,
-    contract.CountContract,
     contract.KeptValuesContract,
     contract.NewProductContract,
-    contract.CodeContract,
 ):
+    @pytest.fixture
+    def backstage(self, store):
+        return store
+
+
+@pytest.mark.long
+class TestWooCommerceAtLength(contract.CountContract, contract.CodeContract):
     @pytest.fixture
     def backstage(self, store):
         return store

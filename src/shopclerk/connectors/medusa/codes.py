@@ -61,16 +61,15 @@ class MedusaCodes:
             "type": "fixed" if terms.amount else "percentage",
             "value": json_number(terms.amount or terms.percent or 100),
             "currency_code": currency,
-            "target_type": "shipping_methods"
-            if terms.free_shipping
-            else "items"
-            if terms.category
-            else "order",
+            "target_type": "shipping_methods" if terms.free_shipping else "items",
             "allocation": "across",
         }
+        if not terms.free_shipping:
+            # The limits were checked on prices that no sale has cut. Medusa compares a missing value as text.
+            method["target_rules"] = [_rule("items.compare_at_unit_price", "in", "null", "undefined")]
         if terms.category:
             category = await category_id(self.api, terms.category)
-            method["target_rules"] = [_rule("items.product.categories.id", "in", category)]
+            method["target_rules"].append(_rule("items.product.categories.id", "in", category))
         rules = [_rule("currency_code", "eq", currency)]  # its amounts mean nothing in another
         if terms.minimum:
             subtotal = "original_item_total" if has_tax else "original_item_subtotal"
@@ -101,8 +100,8 @@ class MedusaCodes:
         return bool(found.get(self.api.region, found.get(self.api.currency.lower())))
 
 
-def _rule(attribute: str, operator: str, value: str) -> Json:
-    return {"attribute": attribute, "operator": operator, "values": [value]}
+def _rule(attribute: str, operator: str, *values: str) -> Json:
+    return {"attribute": attribute, "operator": operator, "values": list(values)}
 
 
 def _mark(held: Json) -> str:

@@ -14,9 +14,10 @@ from sqlalchemy import Connection
 
 from shopclerk.catalog.store import ListingFilter
 from shopclerk.commerce.campaigns import Campaign, add_campaign, read_campaigns, remove_campaign
-from shopclerk.commerce.discounts import CodeTerms, normal_code, read_code
+from shopclerk.commerce.discounts import CodeTerms, read_code
 from shopclerk.commerce.proposals.kinds.common import ChangeRules
 from shopclerk.commerce.proposals.kinds.discount_codes import DISCOUNT_CODE, code_terms
+from shopclerk.commerce.proposals.kinds.promised_codes import PromisedCode, promised_codes
 from shopclerk.commerce.proposals.ports import CodeLookup
 from shopclerk.commerce.proposals.types import (
     ChangeLine,
@@ -27,9 +28,7 @@ from shopclerk.commerce.proposals.types import (
 )
 from shopclerk.core.db import now
 from shopclerk.core.errors import Refusal
-from shopclerk.core.languages.figures import split_sentences
 from shopclerk.core.languages.translation import Locale, translate
-from shopclerk.engine.checks import codes_in
 
 CAMPAIGN = "campaign"
 _STORED = TypeAdapter(Campaign)
@@ -45,7 +44,7 @@ class CampaignRules(ChangeRules):
         """Like `launch`, and notes which of its codes the platform has, as staff may have made them there."""
         change, found = self.launch(campaign), []
         last_day = datetime.combine(campaign.ends_on, time(), self.settings.zone)
-        for code in list(_promised(campaign))[:_MOST_CODES]:
+        for code in list(promised_codes(campaign.copy))[:_MOST_CODES]:
             if self.platform_codes and await self.platform_codes.works_until(code, last_day):
                 found.append(code)
         return replace(change, terms={"platform_codes": found}) if found else change
@@ -77,9 +76,9 @@ class CampaignRules(ChangeRules):
     def _check(self, connection: Connection, proposal: Proposal, others: Sequence[Proposal]) -> None:
         new = _campaign(proposal)
         self.require_dates(new.starts_on, new.ends_on, new=False, apply_at=proposal.apply_at)
-        for code, sentence in _promised(new).items():
+        for code, promise in promised_codes(new.copy).items():
             if code not in proposal.terms.get("platform_codes", ()):
-                self._require_code(connection, new, code, sentence, others)
+                self._require_code(connection, new, code, promise, others)
         waiting = [_campaign(p) for p in others if p.kind == CAMPAIGN and p.is_open and not p.undoes]
         every = [new, *waiting, *read_campaigns(connection).values()]
         limit = self.settings.limits.campaign_budget_in(self.settings.currency)
@@ -95,7 +94,12 @@ class CampaignRules(ChangeRules):
                 )
 
     def _require_code(
-        self, connection: Connection, campaign: Campaign, code: str, sentence: str, others: Sequence[Proposal]
+        self,
+        connection: Connection,
+        campaign: Campaign,
+        code: str,
+        promise: PromisedCode,
+        others: Sequence[Proposal],
     ) -> None:
         """A code that is only proposed will do until the campaign is approved: `others` then lacks it."""
         today, stored = now().astimezone(self.settings.zone).date(), read_code(connection, code)
@@ -105,7 +109,10 @@ class CampaignRules(ChangeRules):
         for line in (line for p in others if p.kind == DISCOUNT_CODE and p.is_open for line in p.lines):
             terms = code_terms(line.after) if line.key == code else terms
         if not terms:
-            if not stored and self.listings.find(connection, ListingFilter(text=code), limit=1)[0]:
+            if (
+                not (stored or promise.is_certain)
+                and self.listings.find(connection, ListingFilter(text=code), limit=1)[0]
+            ):
                 return  # a SKU, or a product's name
             raise Refusal(
                 "The copy promises the code {code}, which doesn't exist. Have that code approved first.",
@@ -119,8 +126,8 @@ class CampaignRules(ChangeRules):
                 start=terms.starts_on,
                 end=terms.ends_on,
             )
-        said = {*map(Decimal, _PERCENT.findall(sentence))} - {Decimal(100)}  # as in "100% wool"
-        if said and terms.percent not in said:
+        said = {*map(Decimal, _PERCENT.findall(promise.sentence))} - {Decimal(100)}  # as in "100% wool"
+        if said and terms.percent and terms.percent not in said:
             raise Refusal("The code {code} doesn't take off {percent}%.", code=code, percent=max(said))
 
     def _row(self, proposal: Proposal, line: ChangeLine, locale: Locale) -> DisplayRow:
@@ -130,11 +137,6 @@ class CampaignRules(ChangeRules):
         return DisplayRow(
             translate(locale, "Campaign"), text if line.before else "–", text if line.after else "–", effect
         )
-
-
-def _promised(campaign: Campaign) -> dict[str, str]:
-    """Each code in the copy, with a sentence that has it."""
-    return {normal_code(code): one for one in split_sentences(campaign.copy) for code in codes_in(one)}
 
 
 def _campaign(proposal: Proposal) -> Campaign:

@@ -13,12 +13,12 @@ from shopclerk.catalog.store import ListingFilter
 from shopclerk.commerce.campaigns import read_campaigns
 from shopclerk.commerce.discounts import CodeTerms, end_code, normal_code, read_code, save_code
 from shopclerk.commerce.proposals.kinds.common import ChangeRules, percent_text
+from shopclerk.commerce.proposals.kinds.promised_codes import promised_codes
 from shopclerk.commerce.proposals.types import ChangeLine, DisplayRow, Kind, Proposal, ProposedChange
 from shopclerk.core.db import LARGEST_AMOUNT, now
 from shopclerk.core.errors import Refusal
 from shopclerk.core.languages.translation import N_, Locale, translate
 from shopclerk.core.money import Money
-from shopclerk.engine.checks import codes_in
 
 DISCOUNT_CODE = "discount_code"
 _TERMS = TypeAdapter(CodeTerms)
@@ -137,7 +137,7 @@ class DiscountCodeRules(ChangeRules):
         running = (
             () if terms else (one for one in read_campaigns(connection).values() if one.ends_on >= today)
         )
-        promising = (one.name for one in running if code in map(normal_code, codes_in(one.copy)))
+        promising = (one.name for one in running if code in promised_codes(one.copy))
         facts = {"under_floor": len(short), "example": short[0][0] if short else ""}
         return {code: facts | {"campaign": next(promising, "")}}
 
