@@ -61,6 +61,15 @@ async def test_the_plan_allows_for_lead_time_stock_and_what_is_on_order(staff):
     assert await planned(shop, budget=Decimal(27)) == {"SKU-cap-": 2}
     await staff.approve(await staff.restock("cap", 20))  # some of the 30 have come
     assert await caps(staff) == (30, 10)
+    await staff.undo(await supply(staff, "SKU-cap-", on_order=99))
+    assert await caps(staff) == (30, 10)
+
+
+async def test_the_plan_warns_when_the_same_weeks_last_year_were_far_quieter(staff):
+    assert (await staff.shop.purchasing.plan(PlanQuery())).unlike_last_year is None
+    sell(staff.shop, {"SKU-bar-": 1}, range(-378, -55, 7))
+    found = (await staff.shop.purchasing.plan(PlanQuery())).unlike_last_year
+    assert (found.last_year.plain(), len(found.ahead)) == ("180.00", 9)
 
 
 async def test_what_sold_out_weeks_ago_is_planned_by_its_sales_before_then(staff):
@@ -169,6 +178,8 @@ async def test_a_product_file_gives_suppliers_which_no_listing_shows(staff):
         "SKU;Name;Price;Supplier;Lead time;On order\nL1;Lamp;9;Bright Ltd;2-3 weeks;12\nL2;Rug;9;Mats;soon;\n"
     )
     assert "is not a lead time" in await imported(staff.shop, file)
+    [upload] = staff.shop.site.imports.uploads.imported()
+    assert [row.row for row in upload.report.skipped] == [3]
     found = {item.sku: terms for item, terms in await staff.shop.purchasing.supplies()}
     assert (found["L1"].supplier, found["L1"].lead_days, found["L1"].on_order) == ("Bright Ltd", 21, 12)
     assert "L2" not in found and "Bright" not in repr(staff.listing("L1"))

@@ -18,6 +18,7 @@ from tests.support.shop import calls
 PATHS = (
     *(page.url.removeprefix("/portal/") for page in PAGES),
     "chat/earlier",
+    *("reorder/orders", "reorder/suppliers", "reorder/forecast"),
     *(
         f"listings/ridge-3-tent?draft={draft}"
         for draft in ("price", "promotion", "restock", "edit", "status")
@@ -36,6 +37,8 @@ CARDS = calls(
     ("find_listings", {"query": "lantern", "show": True}),
     ("audit_listings", {}),
     ("unmet_demand", {}),
+    ("forecast_sales", {}),
+    ("plan_reorder", {}),
     ("assistant_results", {}),
 )
 FILES = calls(

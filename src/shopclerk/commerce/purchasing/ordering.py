@@ -58,7 +58,7 @@ def _line(item: PurchaseItem, field: str, before: Any, after: Any, **facts: Any)
 def draft_supply(reader: LedgerReader, wanted: Sequence[tuple[PurchaseItem, SupplyValues]]) -> ProposedChange:
     book = SupplyBook(reader.connection, reader.settings, (item for item, _ in wanted))
     lines = (
-        _line(item, field, getattr(book.stated.get(item.key), field, None), value)
+        _line(item, field, book.before(item, field), value)
         for item, values in wanted
         for field, value in book.to_store(item, values).items()
     )
@@ -66,8 +66,10 @@ def draft_supply(reader: LedgerReader, wanted: Sequence[tuple[PurchaseItem, Supp
 
 
 def _stale_terms(connection: Connection, proposal: Proposal) -> list[ChangeLine]:
-    stated = read_stated(connection, (line.key for line in proposal.lines))
-    return [x for x in proposal.lines if getattr(stated.get(x.key, StatedSupply()), x.field) != x.before]
+    """Units on order fall as goods arrive, so a newer count simply replaces them."""
+    lines = [line for line in proposal.lines if line.field != "on_order"]
+    stated = read_stated(connection, (line.key for line in lines))
+    return [x for x in lines if getattr(stated.get(x.key, StatedSupply()), x.field) != x.before]
 
 
 def _terms_row(proposal: Proposal, line: ChangeLine, locale: Locale) -> DisplayRow:

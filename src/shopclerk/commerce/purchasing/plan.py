@@ -15,14 +15,19 @@ from shopclerk.commerce.purchasing.items import PurchaseItem, items_with_keys
 from shopclerk.commerce.purchasing.orders import value_on_order
 from shopclerk.commerce.purchasing.supply import Supply, SupplyBook
 from shopclerk.commerce.sales import (
+    FURTHEST_WEEKS,
     Forecaster,
     ForecastScore,
     LedgerReader,
     Period,
+    SalesForecast,
+    SalesScope,
     category_spellings,
     item_outlook,
+    metric_amount,
     normalised,
     restock_limit,
+    sales_forecast,
 )
 from shopclerk.core.files import csv_file
 from shopclerk.core.money import Money, zeros_in_a_dollar
@@ -96,6 +101,7 @@ class ReorderPlan:
     cover_days: int
     default_lead_days: int
     score: ForecastScore | None
+    unlike_last_year: SalesForecast | None  # the shop's, if the same weeks last year were outside its range
     on_order: Money
     limit: Money
     left_out: int  # due, but past the budget
@@ -142,6 +148,7 @@ def reorder_plan(reader: LedgerReader, query: PlanQuery) -> ReorderPlan:
         cover_days=days,
         default_lead_days=settings.sales.lead_days,
         score=outlook.score,
+        unlike_last_year=_unlike_last_year(reader, settings.sales.lead_days + days) if rows else None,
         on_order=value_on_order(reader.connection, settings.currency),
         limit=purchase_limit(reader),
         left_out=len(due) - len(rows),
@@ -151,6 +158,16 @@ def reorder_plan(reader: LedgerReader, query: PlanQuery) -> ReorderPlan:
         no_lead_days=sum(not row.supply.has_lead_days for row in rows),
         no_cost=sum(not row.item.cost for row in rows),
     )
+
+
+def _unlike_last_year(reader: LedgerReader, days: int) -> SalesForecast | None:
+    """One year of orders is too little to learn a season from, but enough to warn of one."""
+    found = sales_forecast(reader, min(ceil(days / 7), FURTHEST_WEEKS), SalesScope(), "net_sales")
+    last_year, total = found.last_year, found.total
+    if last_year is None or total.low is None or total.high is None or found.is_seasonal:
+        return None
+    low, before, high = map(metric_amount, (total.low, last_year, total.high))
+    return None if low <= before <= high else found
 
 
 def _chosen(

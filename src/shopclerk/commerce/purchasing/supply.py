@@ -67,6 +67,12 @@ class SupplyBook:
         on_order = self.ordered_here(item) + elsewhere
         return Supply(supplier or item.brand, days, on_order, bool(supplier), stated_days is not None)
 
+    def before(self, item: PurchaseItem, field: SupplyField) -> Any:
+        """What an undo would put back: not units that have arrived since they were stated."""
+        if field == "on_order":
+            return self.of(item).on_order - self.ordered_here(item)
+        return getattr(self.stated.get(item.key), field, None)
+
     def to_store(self, item: PurchaseItem, values: SupplyValues) -> dict[SupplyField, Any]:
         """Those that differ from what is stored. A stated total includes the purchase orders made here."""
         stored, new = self.stated.get(item.key, StatedSupply()), dict(checked_supply(values))

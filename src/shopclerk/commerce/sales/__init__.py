@@ -22,6 +22,7 @@ from .outlook import (
     ForecastPoint,
     SalesForecast,
     item_outlook,
+    sales_forecast,
 )
 from .periods import DAY, EARLIEST, ComparisonBasis, Period, PeriodName, PeriodStep, midnight, named_period
 from .popularity import Popularity

@@ -185,7 +185,9 @@ class ProductImport:
                 uploads.remove(copy)
             raise
         link_order_lines(self._deps.database)
-        plan.report.skipped += import_supply_columns(self._deps, self.source)
+        if skipped := import_supply_columns(self._deps, self.source):
+            plan.report.skipped += skipped
+            uploads.update(replace(copy, state="imported"), report=plan.report)
         uploads.tidy(only_newest=plan.is_whole_catalog and not self.file().updates_only)
         return plan.report
 

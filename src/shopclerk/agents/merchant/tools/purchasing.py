@@ -129,9 +129,12 @@ async def plan_reorder(
         async with files_of(ctx) as folder:
             saved = await save(folder, save_as, [*PLAN_COLUMNS], [row.cells() for row in plan.rows])
         text += f"\n{saved}"
+    return ToolResult(text, [_plan_card(plan)], complete=bool(plan.rows) and not note)
+
+
+def _plan_card(plan: ReorderPlan) -> ReorderCard:
     first = replace(plan, rows=plan.rows[:_SHOWN], suppliers=plan.suppliers[:_SHOWN])
-    card = ReorderCard(plan=first, lines=len(plan.rows), suppliers=len(plan.suppliers))
-    return ToolResult(text, [card], complete=bool(plan.rows) and not note)
+    return ReorderCard(plan=first, lines=len(plan.rows), suppliers=len(plan.suppliers))
 
 
 @tool(Effect.PROPOSES, streams=DRAFT, seconds=SELECTION_SECONDS)
@@ -170,7 +173,9 @@ async def propose_purchase_order(
             f"\n{left_out} of the plan's {len(plan.rows)} lines are past a limit, and are NOT in it. Say so."
         )
     result = await _propose_noting(ctx, change, reason, note)
-    return replace(result, text=f"{result.text}\n{_assumptions(plan)}")
+    # The plan's card has the assumptions, which the model's message was written without.
+    cards = [*result.cards, *[_plan_card(plan)] * bool(plan.no_stock or plan.unlike_last_year)]
+    return replace(result, text=f"{result.text}\n{_assumptions(plan)}", cards=cards)
 
 
 @tool(Effect.READS)
@@ -363,7 +368,9 @@ def _assumptions(plan: ReorderPlan) -> str:
         "that sell are left out, as their stock isn't counted": plan.uncounted,
         "more are due, but past the budget": plan.left_out,
     }
-    return " ".join(f"{count} {text}." for text, count in counts.items() if count)
+    season = "The same weeks last year sold very differently: tell them to check seasonal items."
+    notes = (f"{count} {text}." for text, count in counts.items() if count)
+    return " ".join([*notes, *[season] * bool(plan.unlike_last_year)])
 
 
 def _plan_line(ctx: MerchantContext, row: PlanRow) -> str:
