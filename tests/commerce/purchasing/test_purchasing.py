@@ -15,7 +15,7 @@ from shopclerk.testing import call, say
 from tests.server.portal.client import Seen, portal_of
 from tests.support.selling import sell
 from tests.support.shop import listing, write_shop
-from tests.support.staff import HERE, Staff
+from tests.support.staff import HERE, VIEWER, Staff
 
 
 async def planned(shop, **query):
@@ -153,7 +153,7 @@ async def test_a_shop_with_only_orders_gets_a_plan_and_its_prices_are_not_shown_
         staff, plan = Staff(shop), await shop.purchasing.plan(PlanQuery())
         [row] = plan.rows
         assert (plan.no_stock, plan.no_cost, row.item.stock) == (1, 1, None) and row.units > 40 * 45
-        await staff.approve(await staff.propose((await shop.purchasing.order_plan(plan))[0]))
+        await staff.approve(await staff.propose((await shop.purchasing.order_plan(plan.quantities()))[0]))
         async with portal_of(shop, "viewer") as portal:
             assert (
                 f"A1,Item A1,,{row.units},,,USD"
@@ -178,7 +178,8 @@ async def test_a_product_file_gives_suppliers_which_no_listing_shows(staff):
         "SKU;Name;Price;Supplier;Lead time;On order\nL1;Lamp;9;Bright Ltd;2-3 weeks;12\nL2;Rug;9;Mats;soon;\n"
     )
     assert "is not a lead time" in await imported(staff.shop, file)
-    [upload] = staff.shop.site.imports.uploads.imported()
+    uploads = staff.shop.site.imports.uploads
+    upload = uploads.get(uploads.imported()[0].id)
     assert [row.row for row in upload.report.skipped] == [3]
     found = {item.sku: terms for item, terms in await staff.shop.purchasing.supplies()}
     assert (found["L1"].supplier, found["L1"].lead_days, found["L1"].on_order) == ("Bright Ltd", 21, 12)
@@ -197,7 +198,9 @@ async def test_it_all_works_by_hand(staff):
 
     async with portal_of(staff.shop, "approver") as portal:
         assert "Row 3: No one product" in (await upload()).text
-        await approved(await upload(skip="on"))
+        await approved(page := await upload(skip="on"))
+        [left_out] = await staff.proposals.left_out(VIEWER, page.path.rpartition("/")[2])
+        assert (left_out.row, left_out.title) == (3, "No such")
         await approved(
             await portal.post("/portal/reorder/suppliers", which="category", name="hats", lead_days="20")
         )

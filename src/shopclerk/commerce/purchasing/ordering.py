@@ -45,6 +45,7 @@ from shopclerk.core.money import Money
 from shopclerk.core.settings import Settings
 
 PURCHASE_ORDER, SUPPLY_TERMS = "purchase_order", "supply_terms"
+NO_VALUE = N_("{item} has no cost and no price. Give it a cost first.")
 _TERM_NAMES = {"supplier": N_("Supplier"), "lead_days": N_("Lead time in days")}
 
 
@@ -100,7 +101,7 @@ def draft_order(
         if not 0 < units <= MOST_UNITS:
             raise Refusal("Order 1 to {limit} units of {item}.", item=item.name, limit=f"{MOST_UNITS:,}")
         if not item.unit_value:  # the limit on value could not hold it
-            raise Refusal("{item} has no cost and no price. Give it a cost first.", item=item.name)
+            raise Refusal(NO_VALUE, item=item.name)
         supply, before = book.of(item), book.ordered_here(item)
         facts = {"supplier": supplier or supply.supplier, "lead_days": supply.lead_days}
         facts |= {"unit_value": item.unit_value.exact(), "is_cost": bool(item.cost), "keys": [*item.keys]}

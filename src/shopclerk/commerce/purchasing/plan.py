@@ -112,6 +112,9 @@ class ReorderPlan:
     no_lead_days: int
     no_cost: int
 
+    def quantities(self) -> list[tuple[PurchaseItem, int]]:
+        return [(row.item, row.units) for row in self.rows]
+
 
 def purchase_limit(reader: LedgerReader) -> Money:
     """Unless the shop has set it: its net sales in 120 days at the recent pace, to two digits."""

@@ -7,7 +7,7 @@ from dataclasses import replace
 from sqlalchemy import Connection
 
 from shopclerk.catalog.store.tables import products
-from shopclerk.commerce.proposals import RESTOCK, ChangeDrafts, Kind, ProposedChange
+from shopclerk.commerce.proposals import RESTOCK, ChangeDrafts, Kind, LeftOut, ProposedChange
 from shopclerk.commerce.purchasing.deliveries import ORDER_NUMBER, DeliveryRules, draft_update, units_awaited
 from shopclerk.commerce.purchasing.items import (
     PurchaseItem,
@@ -17,6 +17,7 @@ from shopclerk.commerce.purchasing.items import (
     only_item,
 )
 from shopclerk.commerce.purchasing.ordering import (
+    NO_VALUE,
     SUPPLY_KIND,
     OrderRules,
     draft_order,
@@ -95,8 +96,7 @@ class Purchasing:
 
     async def set_supply_from(
         self, name: str, header: Sequence[str], rows: Sequence[Sequence[str]]
-    ) -> tuple[ProposedChange, dict[int, Refusal]]:
-        """With the reason for each row that was refused, by its number."""
+    ) -> tuple[ProposedChange, list[LeftOut]]:
         columns = supply_columns(header)
         if SUPPLY_COLUMNS.isdisjoint(columns) or columns.keys().isdisjoint(("sku", "title")):
             raise Refusal(
@@ -111,23 +111,40 @@ class Purchasing:
         ]
         sheet = await self._sales.read(lambda reader: read_supply_rows(reader, given))
         change = await self.set_supply(sheet.values)
-        return listed_from(change, {"file": name}, refused=len(sheet.refused)), sheet.refused
+        left_out = [
+            LeftOut.because(why, row=row.number, sku=row.code("sku"), title=row.text("title"), value="")
+            for row in given
+            if (why := sheet.refused.get(row.number))
+        ]
+        return listed_from(change, {"file": name}, refused=len(left_out)), left_out
 
     async def order(
         self, quantities: Sequence[tuple[PurchaseItem, int]], supplier: str = ""
     ) -> ProposedChange:
         return await self._sales.read(lambda reader: draft_order(reader, quantities, supplier))
 
-    async def order_plan(self, plan: ReorderPlan) -> tuple[ProposedChange, int]:
-        """As many of its most pressing lines as a proposal holds, and the number of the others."""
-        rows = [row for row in plan.rows if row.units and row.value][: self._settings.limits.file_items]
-        if not rows:
+    async def order_plan(
+        self, quantities: Iterable[tuple[PurchaseItem, int]]
+    ) -> tuple[ProposedChange, list[LeftOut]]:
+        """A plan's lines, most pressing first: as many as can be ordered in one proposal, and the rest."""
+        kept, left_out, limit = list[tuple[PurchaseItem, int]](), [], self._settings.limits.file_items
+        for item, units in quantities:
+            why = None
+            if not item.unit_value:
+                why = Refusal(NO_VALUE, item=item.name)
+            elif not units:
+                why = Refusal("It has as many units on order as the limit allows.")
+            elif len(kept) == limit:
+                why = Refusal("A proposal holds at most {limit} items.", limit=limit)
+            if why:
+                left_out.append(
+                    LeftOut.because(why, row=None, sku=item.sku, title=item.name, value=str(units))
+                )
+            else:
+                kept.append((item, units))
+        if not kept:
             raise Refusal("The plan has nothing to order.")
-        change, left_out = (
-            await self.order([(row.item, row.units) for row in rows]),
-            len(plan.rows) - len(rows),
-        )
-        return listed_from(change, {"plan": "reorder"}, refused=left_out), left_out
+        return listed_from(await self.order(kept), {"plan": "reorder"}, refused=len(left_out)), left_out
 
     async def orders(
         self, *, is_open: bool, limit: int | None = None, offset: int = 0

@@ -1,7 +1,7 @@
 """The approval inbox. Who may decide, and whether the limits hold, is for `Proposals` to say."""
 
 import re
-from collections.abc import Awaitable, Callable, Iterable
+from collections.abc import Awaitable, Callable, Iterable, Sequence
 from typing import Literal, get_args
 
 from fastapi import APIRouter, Response
@@ -10,6 +10,7 @@ from rapidfuzz.distance import Indel
 from shopclerk.commerce.proposals import (
     LISTING_EDIT,
     OPEN_STATUSES,
+    LeftOut,
     Proposal,
     ProposalCard,
     ProposalReview,
@@ -58,11 +59,14 @@ async def missed_changes(ctx: PortalContext) -> tuple[list[ProposalCard], int]:
     return proposal_cards(ctx, reviews), total
 
 
-async def submit_proposal(ctx: PortalContext, change: ProposedChange) -> Response:
+async def submit_proposal(
+    ctx: PortalContext, change: ProposedChange, left_out: Sequence[LeftOut] = ()
+) -> Response:
     """For a form that drafts a change: stores it with the form's reason and time, and goes to it."""
     at = ctx.form.moment("at", ctx.shop.settings.zone)
     reason = ctx.form.text("reason")
-    return redirect_to(ctx, await ctx.shop.proposals.propose(ctx.principal, change, reason, apply_at=at))
+    proposal = await ctx.shop.proposals.propose(ctx.principal, change, reason, apply_at=at, left_out=left_out)
+    return redirect_to(ctx, proposal)
 
 
 @routes.get("")

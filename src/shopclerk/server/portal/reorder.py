@@ -8,7 +8,7 @@ from starlette.datastructures import UploadFile
 from shopclerk.agents.attachments.unpacking import unpack
 from shopclerk.agents.merchant import ForecastCard
 from shopclerk.agents.sandbox.sheets import is_sheet, read_sheet
-from shopclerk.commerce.proposals import OPEN_STATUSES, ProposalCard
+from shopclerk.commerce.proposals import OPEN_STATUSES, LeftOut, ProposalCard
 from shopclerk.commerce.purchasing import (
     ORDER_NUMBER,
     PURCHASE_ORDER,
@@ -68,17 +68,12 @@ async def order(ctx: Editor, page: PageNumber = 1) -> Response:
     purchasing, form = ctx.shop.purchasing, ctx.form
     try:
         keys = form.all("item")
-        units = {key: form.whole(f"units:{key}") if form.line(f"units:{key}") else 0 for key in keys}
+        typed = {key: form.whole(f"units:{key}") if form.line(f"units:{key}") else 0 for key in keys}
+        wanted = [(item, typed[item.key]) for item in await purchasing.items(keys) if typed[item.key]]
         if form.raw("lines") == "all":
-            units = {
-                row.item.key: row.units for row in (await purchasing.plan(_plan_query(ctx))).rows if row.value
-            } | units
-        keys = [key for key, count in units.items() if count]
-        kept = await purchasing.items(keys[: ctx.shop.settings.limits.file_items])
-        change = await purchasing.order([(item, units[item.key]) for item in kept])
-        return await inbox.submit_proposal(
-            ctx, listed_from(change, {"plan": "reorder"}, refused=len(keys) - len(kept))
-        )
+            planned = (await purchasing.plan(_plan_query(ctx))).quantities()
+            wanted += [(item, units) for item, units in planned if item.key not in typed]
+        return await inbox.submit_proposal(ctx, *await purchasing.order_plan(wanted))
     except Refusal as refusal:
         return await index(ctx.with_error(refusal), page)
 
@@ -154,7 +149,7 @@ async def update_order(ctx: Editor, number: int) -> Response:
 
 @routes.get("/suppliers")
 async def suppliers(ctx: Viewer, page: PageNumber = 1) -> Response:
-    return await _suppliers(ctx, page, {})
+    return await _suppliers(ctx, page, [])
 
 
 @routes.post("/suppliers")
@@ -174,7 +169,7 @@ async def set_supply(ctx: Editor) -> Response:
 
 @routes.post("/suppliers/sheet")
 async def read_supply_sheet(ctx: Editor) -> Response:
-    shop, file, refused = ctx.shop, ctx.form.fields.get("file"), dict[int, Refusal]()
+    shop, file, refused = ctx.shop, ctx.form.fields.get("file"), list[LeftOut]()
     try:
         if not isinstance(file, UploadFile) or not file.filename:
             raise Refusal("It is not a table. Save it as CSV or XLSX.")
@@ -192,14 +187,14 @@ async def read_supply_sheet(ctx: Editor) -> Response:
                 "Rows that can’t be used: {count}. Correct them, or tick the box to leave them out.",
                 count=len(refused),
             )
-        return await inbox.submit_proposal(ctx, change)
+        return await inbox.submit_proposal(ctx, change, refused)
     except Refusal as refusal:
         return await _suppliers(ctx.with_error(refusal), 1, refused)
 
 
-async def _suppliers(ctx: PortalContext, page: int, refused: dict[int, Refusal]) -> Response:
+async def _suppliers(ctx: PortalContext, page: int, refused: list[LeftOut]) -> Response:
     found, offset = await ctx.shop.purchasing.supplies(), (page - 1) * _PAGE_SIZE
-    why = {number: ctx.translate(e.template, **e.values) for number, e in [*refused.items()][:_MOST_SHOWN]}
+    why = {one.row: one.reason(ctx.locale) for one in refused[:_MOST_SHOWN]}
     values = {
         "rows": found[offset : offset + _PAGE_SIZE],
         "total": len(found),

@@ -1,5 +1,6 @@
 """Forecasts, the reorder plan and purchase orders. The server works out the quantities."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from datetime import date
 from typing import Annotated, Literal
@@ -15,7 +16,7 @@ from shopclerk.agents.merchant.tools.files import FilePath, SaveAs, files_of, sa
 from shopclerk.agents.merchant.tools.sales import Unlisted, period_of, scope_of
 from shopclerk.agents.merchant.tools.showing import propose
 from shopclerk.agents.workspace import tidy_path
-from shopclerk.commerce.proposals import ItemList, ProposedChange
+from shopclerk.commerce.proposals import LeftOut, ProposedChange
 from shopclerk.commerce.purchasing import (
     PLAN_COLUMNS,
     PlanQuery,
@@ -123,13 +124,13 @@ async def plan_reorder(
 ) -> ToolResult:
     """Show what to reorder now and how much, by supplier, from the forecast, lead times and stock on order.
     With no arguments it covers the whole shop."""
-    plan, note = await _plan(ctx, items, selection, supplier, cover_days, budget)
-    text = f"Shown. {_plan_text(ctx, plan)}{note}"
+    plan, unnamed = await _plan(ctx, items, selection, supplier, cover_days, budget)
+    text = f"Shown. {_plan_text(ctx, plan)}{_left_out(unnamed)}"
     if save_as:
         async with files_of(ctx) as folder:
             saved = await save(folder, save_as, [*PLAN_COLUMNS], [row.cells() for row in plan.rows])
         text += f"\n{saved}"
-    return ToolResult(text, [_plan_card(plan)], complete=bool(plan.rows) and not note)
+    return ToolResult(text, [_plan_card(plan)], complete=bool(plan.rows) and not unnamed)
 
 
 def _plan_card(plan: ReorderPlan) -> ReorderCard:
@@ -165,14 +166,10 @@ async def propose_purchase_order(
             [pair for pair in zip(found, units, strict=True) if pair[1]], supplier
         )
         change = listed_from(change, {**listed.source}, refused=len(listed.left_out))
-        return await _propose_noting(ctx, change, reason, _left_out(listed))
-    plan, note = await _plan(ctx, items, selection, supplier, cover_days, budget)
-    change, left_out = await purchasing.order_plan(plan)
-    if left_out:
-        note += (
-            f"\n{left_out} of the plan's {len(plan.rows)} lines are past a limit, and are NOT in it. Say so."
-        )
-    result = await _propose_noting(ctx, change, reason, note)
+        return await _propose_noting(ctx, change, reason, listed.left_out)
+    plan, unnamed = await _plan(ctx, items, selection, supplier, cover_days, budget)
+    change, left_out = await purchasing.order_plan(plan.quantities())
+    result = await _propose_noting(ctx, change, reason, [*unnamed, *left_out])
     # The plan's card has the assumptions, which the model's message was written without.
     cards = [*result.cards, *[_plan_card(plan)] * bool(plan.no_stock or plan.unlike_last_year)]
     return replace(result, text=f"{result.text}\n{_assumptions(plan)}", cards=cards)
@@ -237,11 +234,9 @@ async def propose_supply_terms(
         async with files_of(ctx) as folder:
             table = await folder.table(sheet)
         change, refused = await purchasing.set_supply_from(tidy_path(sheet), table.columns, table.rows)
-        why = [record(f"row {number}", str(refusal)) for number, refusal in [*refused.items()][:_LISTED]]
-        note = f"\nRows left out:\n{fence(why, total=len(refused))}" if refused else ""
-        if note and not change.lines:
-            return ToolResult(f"Nothing was proposed.{note}", complete=False)
-        return await _propose_noting(ctx, change, reason, note)
+        if refused and not change.lines:
+            return ToolResult(f"Nothing was proposed.{_left_out(refused)}", complete=False)
+        return await _propose_noting(ctx, change, reason, refused)
     given: dict[SupplyField, object] = {
         "supplier": supplier or None,
         "lead_days": lead_days,
@@ -252,22 +247,25 @@ async def propose_supply_terms(
         raise Refusal("Give one of items, selection and of_supplier.")
     if on_order and not items:
         raise Refusal("Units on order are set for one item at a time, or from a sheet.")
+    unnamed: Sequence[LeftOut]
     if on_order:
-        found, note = [await _one_item(ctx, one) for one in items], ""
+        found, unnamed = [await _one_item(ctx, one) for one in items], ()
     elif of_supplier:
-        found, note = await purchasing.supplied_by(of_supplier), ""
+        found, unnamed = await purchasing.supplied_by(of_supplier), ()
     else:
-        found, note = await _items(ctx, items, selection)
+        found, unnamed = await _items(ctx, items, selection)
     change = await purchasing.set_supply([(item, values) for item in found])
     if not items:
         change = listed_from(change, selection.source if selection else {"supplier": of_supplier})
-    return await _propose_noting(ctx, change, reason, note)
+    return await _propose_noting(ctx, change, reason, unnamed)
 
 
-async def _propose_noting(ctx: MerchantContext, change: ProposedChange, reason: str, note: str) -> ToolResult:
-    """With a note the model gets another round, as it wrote its message without knowing."""
-    result = await propose(ctx, change, reason)
-    return replace(result, text=result.text + note, complete=not note)
+async def _propose_noting(
+    ctx: MerchantContext, change: ProposedChange, reason: str, left_out: Sequence[LeftOut]
+) -> ToolResult:
+    """If any are left out the model gets another round, as it wrote its message without knowing."""
+    result = await propose(ctx, change, reason, left_out=left_out)
+    return replace(result, text=result.text + _left_out(left_out), complete=not left_out)
 
 
 async def _named(ctx: MerchantContext, one: OrderItem) -> list[PurchaseItem]:
@@ -299,18 +297,18 @@ async def _line_key(ctx: MerchantContext, order: PurchaseOrder, one: OrderItem) 
 
 async def _items(
     ctx: MerchantContext, items: tuple[OrderItem, ...], selection: Selection | None
-) -> tuple[list[PurchaseItem], str]:
-    """With a note on any rows of the selection that name nothing."""
+) -> tuple[list[PurchaseItem], Sequence[LeftOut]]:
+    """With any rows of the selection that name nothing."""
     found = [item for one in items for item in await _named(ctx, one)]
     if not selection:
-        return [*{item.key: item for item in found}.values()], ""
+        return [*{item.key: item for item in found}.values()], ()
     listed = await resolve(ctx, selection)
-    return found + await ctx.deps.purchasing.items([e.variant.id for e in listed.entries]), _left_out(listed)
+    return found + await ctx.deps.purchasing.items([e.variant.id for e in listed.entries]), listed.left_out
 
 
-def _left_out(listed: ItemList) -> str:
-    why = [record(one.sku or one.title, one.reason("en")) for one in listed.left_out[:_LISTED]]
-    return f"\nLeft out:\n{fence(why, total=len(listed.left_out))}" if why else ""
+def _left_out(every: Sequence[LeftOut]) -> str:
+    why = [record(x.row and f"row {x.row}", x.sku or x.title, x.reason("en")) for x in every[:_LISTED]]
+    return f"\nLeft out, which you must say:\n{fence(why, total=len(every))}" if why else ""
 
 
 async def _plan(
@@ -320,17 +318,18 @@ async def _plan(
     supplier: str,
     cover_days: int | None,
     budget: AmountArgument | None,
-) -> tuple[ReorderPlan, str]:
-    query, note = PlanQuery(supplier=supplier or None, cover_days=cover_days, budget=budget), ""
+) -> tuple[ReorderPlan, Sequence[LeftOut]]:
+    unnamed: Sequence[LeftOut]
+    query, unnamed = PlanQuery(supplier=supplier or None, cover_days=cover_days, budget=budget), ()
     if selection and not items and selection.source.keys() <= {"category"}:  # it may be any size
         query = replace(query, category=selection.category)
     elif items or selection:
-        found, note = await _items(ctx, items, selection)
+        found, unnamed = await _items(ctx, items, selection)
         query = replace(query, keys={item.key for item in found})
     plan = await ctx.deps.purchasing.plan(query)
     if supplier and not plan.rows:
         await ctx.deps.purchasing.supplied_by(supplier)  # refuses a name that no item has
-    return plan, note
+    return plan, unnamed
 
 
 def _plan_text(ctx: MerchantContext, plan: ReorderPlan) -> str:

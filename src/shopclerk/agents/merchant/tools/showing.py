@@ -3,19 +3,31 @@
 A tool that writes only through these, and costs little, can be previewed: give it `streams=DRAFT`.
 """
 
+from collections.abc import Sequence
 from dataclasses import replace
 from datetime import datetime
 
 from shopclerk.agents.merchant.deps import PROPOSAL, MerchantContext
 from shopclerk.agents.merchant.records import proposal_line
-from shopclerk.commerce.proposals import Proposal, ProposalCard, ProposalReview, ProposedChange, proposal_card
+from shopclerk.commerce.proposals import (
+    LeftOut,
+    Proposal,
+    ProposalCard,
+    ProposalReview,
+    ProposedChange,
+    proposal_card,
+)
 from shopclerk.core.cards import Button
 from shopclerk.engine.fence import fence
 from shopclerk.engine.tools import ToolResult
 
 
 async def propose(
-    ctx: MerchantContext, change: ProposedChange, reason: str, apply_at: datetime | None = None
+    ctx: MerchantContext,
+    change: ProposedChange,
+    reason: str,
+    apply_at: datetime | None = None,
+    left_out: Sequence[LeftOut] = (),
 ) -> ToolResult:
     proposal = await ctx.deps.proposals.propose(
         ctx.principal,
@@ -23,6 +35,7 @@ async def propose(
         reason,
         conversation_id=ctx.conversation_id,
         apply_at=in_shop_time(ctx, apply_at),
+        left_out=left_out,
         store=not ctx.drafting,
     )
     return await shown(ctx, proposal)
