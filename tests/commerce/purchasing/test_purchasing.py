@@ -8,11 +8,13 @@ import pytest
 from typer.testing import CliRunner
 
 from shopclerk import Shop
+from shopclerk.agents.merchant.planning_cards import ForecastCard, ReorderCard
 from shopclerk.cli.main import app
 from shopclerk.commerce.purchasing import PlanQuery
 from shopclerk.core.errors import Refusal
 from shopclerk.testing import call, say
 from tests.server.portal.client import Seen, portal_of
+from tests.support.card_text import words_left_out
 from tests.support.selling import sell
 from tests.support.shop import listing, write_shop
 from tests.support.staff import HERE, VIEWER, Staff
@@ -217,3 +219,11 @@ async def test_it_all_works_by_hand(staff):
         assert "About $1,680" in (await portal.get("/portal/reorder/forecast")).text
         assert "No order has an item" in (await portal.get("/portal/reorder/forecast", item="zz")).problem
         assert (await portal.get("/portal/reorder/orders/99999999999999999999")).status == 404
+
+
+async def test_the_cards_say_as_text_what_they_show(staff):
+    shop = staff.shop
+    await supply(staff, "SKU-cap-", supplier="Caps <b>")
+    plan = await shop.purchasing.plan(PlanQuery())
+    cards = ForecastCard(forecast=await shop.sales.forecast(1)), ReorderCard(plan=plan, lines=2, suppliers=2)
+    assert [words_left_out(shop.renderer.draw(card, "ko")) for card in cards] == [set(), set()]

@@ -22,6 +22,7 @@ from tests.support.card_text import words_left_out
 
 # These are made of a shop's sales, so test_sales_tools.py checks their text.
 OF_SALES = {"sales_figures", "sales_chart", "sales_ranking", "stock_levels", "assistant_results", "holdout"}
+OF_SALES |= {"sales_forecast", "reorder_plan"}  # and test_purchasing.py these
 
 
 def staff_cards():
