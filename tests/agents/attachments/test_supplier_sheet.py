@@ -3,6 +3,7 @@
 import asyncio
 import csv
 import io
+import re
 from decimal import ROUND_CEILING, Decimal
 
 import openpyxl
@@ -151,7 +152,9 @@ async def ask_with_the_sheet(page, sheet, count):
     await expect(page.locator(".file-table").first.locator("tbody tr")).to_have_count(min(count + 1, 100))
     await expect(page.locator(".file-table").last).to_contain_text("may move at most 20%")
     await page.get_by_role("button", name="Files", exact=True).click()
-    await expect(page.locator("#files li strong")).to_have_text(["thin-refused.csv", "thin.csv", "costs.csv"])
+    await expect(page.locator("#files li strong")).to_have_text(
+        [re.compile(r"left-out-\w+\.csv"), "thin.csv", "costs.csv"]
+    )
     await page.keyboard.press("Escape")
 
 

@@ -39,6 +39,7 @@ class ApprovedValue:
     proposal: Proposal
     line: ChangeLine
     value: Any  # the approved value; for a restock, the stock that is left after later sales
+    follows_upload: bool = False  # the storefront has had another value since the last import
 
     @property
     def product_id(self) -> str:

@@ -8,7 +8,7 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 
 from shopclerk.catalog.store import discounted_price
@@ -75,7 +75,7 @@ class ExportWriter:
         for each in changes:
             if each.line.field == "cost" and not self._can_write("cost"):  # so it is kept here alone
                 continue
-            if not self._has_change(each, *self._read(rows, {})):
+            if each.follows_upload or not self._has_change(each, *self._read(rows, {})):
                 by_field[each.line.field].append(each)
         # What others depend on comes first: the title, the status, and a price before a promotion on it.
         for field in sorted(by_field, key=lambda field: (field != "title", field != "status", field)):
@@ -274,6 +274,8 @@ def _by_product(deps: ProposalDeps, applied: Sequence[ApprovedValue]) -> dict[st
     with deps.database.reading() as connection:
         waiting = approved_lines(connection, "to_upload")
         done = approved_lines(connection, "applied")
+    uploaded = {(each.line.key, each.line.field) for each in applied}
+    waiting = [replace(each, follows_upload=(each.line.key, each.line.field) in uploaded) for each in waiting]
     running, latest = [each for each in done if each.line.field == "promotion" and each.value], {}
     for each in (*applied, *running, *waiting):
         adds_up = each.line.field in ("promotion", "stock")
