@@ -148,7 +148,7 @@ async def ask_with_the_sheet(page, sheet, count):
     # Sent at once: the message must wait for the upload.
     await page.get_by_role("textbox").fill("Find where our margin falls under 30% and propose new prices")
     await page.keyboard.press("Enter")
-    await expect(page.locator(".answer")).to_contain_text("left out", timeout=90_000)
+    await expect(page.locator(".answer")).to_contain_text(["Left out", "was left out"], timeout=90_000)
     await expect(page.locator(".file-table").first.locator("tbody tr")).to_have_count(min(count + 1, 100))
     await expect(page.locator(".file-table").last).to_contain_text("may move at most 20%")
     await page.get_by_role("button", name="Files", exact=True).click()

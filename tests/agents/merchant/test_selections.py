@@ -1,5 +1,6 @@
 """Proposals for a list that the server works out."""
 
+import re
 from dataclasses import replace
 from decimal import Decimal
 
@@ -79,6 +80,15 @@ async def test_rules_for_stock_and_tags(staff):
     rule = {"add_tags": ["sale", "glass"], "remove_tags": ["new"]}
     card, _, answer = await propose(staff, "propose_listing_edit", selection={"category": "Decor"}, rule=rule)
     assert changes(card) == {"Vase": "Glass, sale"} and answer.text == "All done."
+
+
+async def test_a_rule_is_not_lost_beside_handles(staff):
+    def tag_the_cap(request):
+        [handle, *_] = re.findall(r"p_\w+(?= \| Sun Cap)", request.text)
+        return call("propose_listing_edit", items=[{"id": handle}], rule={"add_tags": ["sun"]}, reason="R")
+
+    answer = await (await staff.chat()).ask("Tag the Sun Cap", tag_the_cap, say("Proposed."))
+    assert changes(answer.cards("proposal")[0]) == {"Sun Cap": "sun"}
 
 
 async def test_one_sold_out_size_does_not_pause_its_product(staff):

@@ -30,6 +30,7 @@ from shopclerk.engine.tools import Arguments, Options, ShortText
 
 SELECTION_SECONDS = 300  # for a tool that takes one: its query may wait for the sandbox
 _KEYS = ("variant_id", "product_id", "sku")
+_ROWS_FOR_AN_ITEM = 10  # at most. Rows may repeat an item, or fail the other conditions
 _WHOLE_REPORT = 10**7
 
 
@@ -68,7 +69,8 @@ async def resolve(ctx: MerchantContext, selection: Selection, *, per_product: bo
             raise Refusal("A column of new values needs a query or a file.")
         return await search_items(deps, selection, per_product=per_product)
     sheet = await _table(ctx, selection)
-    _require_room(deps, len(sheet.rows))
+    if len(sheet.rows) > _ROWS_FOR_AN_ITEM * deps.settings.limits.file_items:
+        _require_room(deps, len(sheet.rows))
     named = await deps.database.read(_named_in, deps.listings, sheet, selection.column, per_product)
     entries, left_out = named
     if selection.stock:

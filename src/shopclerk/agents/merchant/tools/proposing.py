@@ -20,6 +20,7 @@ from shopclerk.agents.merchant.tools.bulk import (
 from shopclerk.agents.merchant.tools.showing import card_of, propose, shown
 from shopclerk.commerce.campaigns import Campaign
 from shopclerk.commerce.proposals import (
+    LISTING_EDIT,
     LISTING_FIELDS,
     PRICE_CHANGE,
     ChangeLine,
@@ -248,7 +249,15 @@ async def propose_listing_edit(
     copy, each = ctx.deps.changes.copy, rule or EditOfEach()
     if not selection:
         found = await ResolvedListings.of(ctx, (item.id for item in items))
-        return await propose(ctx, copy.edit((found.listing(one.id), _fields(one)) for one in items), reason)
+        edits = (
+            copy.edit_with_tags(
+                found.listing(one.id), _fields(each) | _fields(one), each.add_tags, each.remove_tags
+            )
+            for one in items
+        )
+        return await propose(
+            ctx, ProposedChange(LISTING_EDIT, tuple(x for edit in edits for x in edit.lines)), reason
+        )
     if bool(selection.column) != bool(each.column_is):
         raise Refusal("Say which column has the new values, and which field they are for.")
     for_all = _fields(each)
