@@ -84,7 +84,7 @@ def files(bench: Bench) -> Iterator[Case]:
         return await uploaded(("sku,units\n" + "".join(f"{sku},1\n" for sku in skus)).encode())
 
     path = "sheet.csv"
-    bulk = [("propose_from_file", {"path": path, "change": "restock", "column": "units", "reason": "Low."})]
+    bulk = [("propose_restock", {"selection": {"file": path, "column": "units"}, "reason": "Low."})]
     upload = {"method": "POST", "path": "/files?name=sheet.csv", "content": SHEET}
     download = {"method": "GET", "path": f"/files/{path}?format=xlsx"}
     yield Case("Upload 5,000 rows", "library", lambda chat: upload_file(chat, "sheet.csv", SHEET), start)
