@@ -15,7 +15,7 @@ CHATS_OWN = {"conversations", "entries", "handles", "answers"}
 # A new table goes in a hook's `tables`, or else here, under the reason why it needs none.
 NEED_NO_HOOK = {
     "the catalog and its changes": "approved_values campaigns catalog_changes catalog_state price_history "
-    "catalog_outline products promotions upload_parts uploads variants",
+    "catalog_outline products promotions translations upload_parts uploads variants",
     "the search guide, whose phrases a model wrote or staff chose, and which names nobody": "guide_notes",
     "the shop's own terms and where it reads them": "discount_codes policy_drafts requested_reads "
     "scheduled_reads widget_sites",
