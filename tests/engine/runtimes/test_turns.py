@@ -137,3 +137,18 @@ async def test_what_was_sealed_reaches_no_session_and_a_models_old_words_forge_n
     await shop.database.write(wipe_transcripts, customer.conversation.session.owner)
     await customer.ask("hats", say("Yes."))
     assert "47.5" not in json.dumps(customer.last.body)
+
+
+@pytest.mark.long
+async def test_a_skills_tool_is_called_through_use_tool(site):
+    shop = await site.start()
+    member = Person(shop, await shop.merchant.start(EDITOR), site.service)
+    read = call("use_tool", tool="read_listings", arguments={"selection": {"query": "Sun Cap"}})
+
+    def pause(request):
+        arguments = {"ids": [handle(request, "Sun Cap")], "status": "paused", "reason": "Asked for"}
+        return call("use_tool", tool="propose_status_change", arguments=arguments, message="Sent.", done=True)
+
+    answer = await member.ask("Hide the Sun Cap", read, pause)
+    assert (answer.kinds, answer.text, answer.done["rounds"]) == (["proposal"], "Sent.", 2)
+    assert "no description" in member.last.results[0].text
