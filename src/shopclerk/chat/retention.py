@@ -24,10 +24,13 @@ _BATCH = 200
 # nowhere once the chat has gone. A table that isn't listed costs time, and never leaks.
 _NAME_NOBODY = (
     *("products", "variants", "price_history", "promotions", "catalog_changes", "approved_values"),
-    *("mirrored", "order_lines", "sales_items", "item_sales"),
+    *("translations", "mirrored", "order_lines", "sales_items", "item_sales"),
     *("handles", "activity", "llm_usage", "llm_accounts"),
 )
-_OPAQUE_COLUMNS = ("id", "conversation_id", "client_id", "group_id", "request_id", "order_id", "status")
+_OPAQUE_COLUMNS = (
+    *("id", "conversation_id", "client_id", "group_id"),
+    *("request_id", "order_id", "proposal_id", "status"),
+)
 _COPIES_REMAIN = "The records are erased, but a long read keeps copies in the file. Erase again."
 
 

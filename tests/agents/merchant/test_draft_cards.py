@@ -32,8 +32,22 @@ CALLS = {
         arguments={"ids": [handle(request, "Sun Cap")], "status": "paused", "reason": "x"},
         **CLOSING,
     ),
+    "a new product": lambda _: call(
+        "use_tool",
+        tool="propose_products",
+        arguments={"products": [{"title": "Wide Sun Cap", "price": 20}], "reason": "x"},
+        **CLOSING,
+    ),
     "before another call": lambda request: calls(("propose_price_change", cut(request)), ("reply", CLOSING)),
 }
+
+
+@pytest.fixture
+def hold(staff):
+    """Released before the shop closes, which waits for the turn."""
+    hold = Hold()
+    yield hold
+    hold.release()
 
 
 def stored(shop):
@@ -52,8 +66,8 @@ async def until_preview(chat, *replies):
 
 
 @pytest.mark.parametrize("reply", CALLS.values(), ids=CALLS)
-async def test_the_draft_comes_first_and_is_stored_when_the_round_ends(staff, reply):
-    chat, hold = await staff.chat(), Hold()
+async def test_the_draft_comes_first_and_is_stored_when_the_round_ends(staff, hold, reply):
+    chat = await staff.chat()
     before = stored(staff.shop)
     draft, rest = await until_preview(chat, lambda request: reply(request).but(hold=hold))
     assert stored(staff.shop) == before
@@ -67,8 +81,8 @@ async def test_the_draft_comes_first_and_is_stored_when_the_round_ends(staff, re
 
 
 @pytest.mark.parametrize("reply", CALLS.values(), ids=CALLS)
-async def test_a_round_that_fails_takes_its_draft_back(staff, reply):
-    chat, hold = await staff.chat(), Hold()
+async def test_a_round_that_fails_takes_its_draft_back(staff, hold, reply):
+    chat = await staff.chat()
     before = stored(staff.shop)
     _, rest = await until_preview(
         chat, lambda request: reply(request).but(hold=hold, fault=Disconnect()), say("I changed my mind.")

@@ -38,14 +38,14 @@ async def propose_each(
 ) -> ToolResult:
     ctx.principal.require("editor")
     items = await resolve(ctx, selection, per_product=per_product)
-    if ctx.drafting and len(items.entries) > _LONGEST_DRAFT:
-        return ToolResult("")
     return await propose_items(ctx, items, draft, reason, apply_at)
 
 
 async def propose_items(
     ctx: MerchantContext, items: ItemList, draft: DraftEntry, reason: str, apply_at: datetime | None = None
 ) -> ToolResult:
+    if ctx.drafting and len(items.entries) > _LONGEST_DRAFT:
+        return ToolResult("")
     outcome = await propose_list(
         ctx.deps.proposals,
         ctx.principal,

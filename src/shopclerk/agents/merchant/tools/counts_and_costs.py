@@ -20,7 +20,16 @@ from shopclerk.agents.merchant.tools.proposing import Percent
 from shopclerk.agents.merchant.tools.showing import propose
 from shopclerk.commerce.proposals import ListedVariant, ListEntry, ProposedChange
 from shopclerk.core.errors import Refusal
-from shopclerk.engine.tools import AmountArgument, Arguments, Effect, Options, ShortText, ToolResult, tool
+from shopclerk.engine.tools import (
+    DRAFT,
+    AmountArgument,
+    Arguments,
+    Effect,
+    Options,
+    ShortText,
+    ToolResult,
+    tool,
+)
 
 _Units = Annotated[int, Field(ge=0, le=10**9)]
 
@@ -38,7 +47,7 @@ class NewCost(Arguments):
     options: Options = ()
 
 
-@tool(Effect.PROPOSES, seconds=SELECTION_SECONDS)
+@tool(Effect.PROPOSES, streams=DRAFT, seconds=SELECTION_SECONDS)
 async def propose_stock_count(
     ctx: MerchantContext,
     reason: ShortText,
@@ -93,7 +102,7 @@ async def propose_stock_count(
     return await propose(ctx, rules.count(wanted), reason)
 
 
-@tool(Effect.PROPOSES, seconds=SELECTION_SECONDS)
+@tool(Effect.PROPOSES, streams=DRAFT, seconds=SELECTION_SECONDS)
 async def propose_costs(
     ctx: MerchantContext,
     reason: ShortText,

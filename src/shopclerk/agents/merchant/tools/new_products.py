@@ -15,7 +15,7 @@ from shopclerk.agents.workspace import tidy_path
 from shopclerk.commerce.proposals import ItemList, LeftOut, ListEntry, NewProduct, NewVariant
 from shopclerk.core.errors import Refusal
 from shopclerk.core.text import one_line, shorten
-from shopclerk.engine.tools import AmountArgument, Arguments, Effect, ShortText, ToolResult, tool
+from shopclerk.engine.tools import DRAFT, AmountArgument, Arguments, Effect, ShortText, ToolResult, tool
 
 _FIELDS = ("title", "sku", "price", "cost", "stock", "description", "brand", "category", "tags", "image")
 _COLUMNS = (
@@ -61,7 +61,7 @@ class ProductArguments(Arguments):
         return NewProduct(**words, variants=tuple(NewVariant(**shared | one) for one in given))
 
 
-@tool(Effect.PROPOSES, seconds=60)
+@tool(Effect.PROPOSES, streams=DRAFT, seconds=60)
 async def propose_products(
     ctx: MerchantContext,
     reason: ShortText,

@@ -13,7 +13,7 @@ from shopclerk.commerce.proposals import ListEntry, ProposedChange
 from shopclerk.core.errors import Refusal
 from shopclerk.core.languages.translation import Locale
 from shopclerk.core.text import one_line
-from shopclerk.engine.tools import Arguments, Effect, ShortText, ToolResult, tool
+from shopclerk.engine.tools import DRAFT, Arguments, Effect, ShortText, ToolResult, tool
 
 
 class TranslatedListing(Arguments):
@@ -22,7 +22,7 @@ class TranslatedListing(Arguments):
     description: Annotated[str | None, Field(description='Plain text; "" removes the translation')] = None
 
 
-@tool(Effect.PROPOSES, seconds=SELECTION_SECONDS)
+@tool(Effect.PROPOSES, streams=DRAFT, seconds=SELECTION_SECONDS)
 async def propose_translation(
     ctx: MerchantContext,
     language: Locale,
