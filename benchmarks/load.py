@@ -2,7 +2,7 @@
 
     python benchmarks/load.py [streams] [faults] [cap] [--scale 0.1] [--sabotage]
 
-It exits with 1 if a check fails. docs/operations.md gives the method.
+It exits with 1 if a check fails. benchmarks/load.md gives the method.
 """
 
 import asyncio

@@ -1,4 +1,4 @@
-"""shopclerk's speed and cost against its targets, as Markdown. docs/benchmarks.md gives the method.
+"""shopclerk's speed and cost against its targets, as Markdown. benchmarks/README.md gives the method.
 
     python benchmarks/speed.py [PART ...] [--quick]
 

@@ -4,7 +4,7 @@
     python benchmarks/tau2.py FOLDER --sample 20 --manual DIR   played through DIR/agent and DIR/customer
     python benchmarks/tau2.py FOLDER --replay                   the reference actions alone, with no model
 
-The folder has that domain's db.json, tasks.json and policy.md. benchmarks/README.md says how this differs
+The folder has that domain's db.json, tasks.json and policy.md. benchmarks/quality.md says how this differs
 from the official set-up.
 """
 

@@ -11,6 +11,7 @@ from pathlib import Path
 import pytest
 from typer.testing import CliRunner
 
+from scripts import settings_page
 from shopclerk import Shop
 from shopclerk.catalog.guide import Guide
 from shopclerk.cli.main import app
@@ -20,7 +21,8 @@ from tests.support.commands import is_command
 from tests.support.shop import Customer, stock_up, write_shop
 
 ROOT = Path(__file__).parents[1]
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+MANUAL = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+PAGES = [*MANUAL, ROOT / "CONTRIBUTING.md", *sorted((ROOT / "benchmarks").glob("*.md"))]
 # What the manual has its reader create.
 IN_A_SHOP = ("data/", "myshop/", "clerk/", "clerk.py", "acme.py", "templates/seats.html", "skills/merchant/")
 
@@ -129,7 +131,7 @@ def test_a_stale_path_is_noticed():
 
 async def test_the_tool_in_the_code_page_counts_the_cart(open_shop):
     names = {}
-    exec(blocks(ROOT / "docs" / "code.md", "python")[0], names)
+    exec(blocks(ROOT / "CONTRIBUTING.md", "python")[0], names)
     shop = open_shop()
     conversation = await shop.shopping.start()
     agent = conversation.wiring.agent
@@ -140,5 +142,17 @@ async def test_the_tool_in_the_code_page_counts_the_cart(open_shop):
 
 
 def test_the_readme_lists_every_page():
-    readme = PAGES[0].read_text()
-    assert [page.name for page in PAGES[1:] if f"docs/{page.name}" not in readme] == []
+    readme = MANUAL[0].read_text()
+    assert [page.name for page in MANUAL[1:] if f"docs/{page.name}" not in readme] == []
+
+
+def test_the_manual_stays_short():
+    assert sum(len(page.read_text().split()) for page in MANUAL) < 30_000
+
+
+def test_the_settings_page_is_what_the_models_say():
+    assert settings_page.PAGE.read_text() == settings_page.page(), "run scripts/settings_page.py"
+
+
+def test_the_changelogs_links_resolve():
+    test_settings_are_valid_and_links_resolve(ROOT / "CHANGELOG.md")

@@ -24,7 +24,7 @@ from shopclerk.testing import contract
 from tests.connectors.toy_connector import connect, usd
 from tests.support.staff import APPROVER
 
-PAGE = Path(__file__).parents[2] / "docs" / "connectors.md"
+PAGE = Path(__file__).parents[2] / "docs" / "writing-connectors.md"
 [DOCS_CONNECTOR] = re.findall(r"```python\n(.*?)```", PAGE.read_text("utf-8"), re.DOTALL)
 
 

@@ -38,6 +38,6 @@ def test_a_bare_number_in_a_record_is_refused_by_its_fields_name(given, message)
 
 @pytest.mark.parametrize("record", [Listing, Product, Variant, Order, OrderLine, Shipment])
 def test_the_manual_lists_every_field(record):
-    lines = (ROOT / "docs" / "connectors.md").read_text().splitlines()
+    lines = (ROOT / "docs" / "writing-connectors.md").read_text().splitlines()
     [row] = [line for line in lines if line.startswith(f"| `{record.__name__}` |")]
     assert [one.name for one in fields(record) if f"`{one.name}`" not in row] == []

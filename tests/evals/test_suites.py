@@ -10,7 +10,7 @@ from shopclerk.evals.running.case_run import Answerers
 from shopclerk.evals.running.evaluation import Runner
 from shopclerk.evals.running.reference import silent_script
 
-MANUAL = Path(__file__).parents[2] / "docs" / "evals.md"
+MANUAL = Path(__file__).parents[2] / "docs" / "eval-cases.md"
 
 
 @pytest.fixture(params=[MANUAL, *sorted(BUILT_IN.glob("*.yaml"))], ids=lambda file: file.name)

@@ -19,7 +19,7 @@ PLATFORMS = {
     ),
     "woocommerce": (
         "WOOCOMMERCE_TEST_URL",
-        "The tests that need a real WooCommerce were not run. To run them, see docs/woocommerce.md",
+        "The tests that need a real WooCommerce were not run. To run them, see CONTRIBUTING.md",
     ),
 }
 

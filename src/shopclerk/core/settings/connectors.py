@@ -65,11 +65,17 @@ class FreshSettings(Section):
     """The address that the catalog is read from again. An import from an address writes it."""
 
     url: Link = ""
+    """A site or a feed."""
     kind: Literal["site", "feed"] = "site"
+    """What the address is."""
     minutes: float = Field(60, gt=0, le=525_600)
-    private_network: bool = False  # the command line named one
-    replace: bool = False  # of a feed, like the next one
+    """How often it is read."""
+    private_network: bool = False
+    """It may be on a private network, as the command line named one."""
+    replace: bool = False
+    """A feed removes the products that it lacks."""
     encoding: str = ""
+    """A feed's text encoding."""
 
     def as_changes(self, current: "FreshSettings") -> dict[str, object]:
         """To save in place of `current`, whose pace stays if it is for the same address."""
@@ -98,9 +104,16 @@ class PlatformSettings(Section):
     """`shopclerk connect` writes it. The platform's secrets are kept elsewhere."""
 
     name: str = ""
+    """The connector."""
     url: Annotated[str, AfterValidator(_platform_url)] = ""
-    options: dict[str, str] = Field(default_factory=dict)  # the connector's own
-    public_only: bool = False  # the address was typed in the portal
+    """The platform's address."""
+    options: dict[str, str] = Field(default_factory=dict)
+    """The connector's own."""
+    public_only: bool = False
+    """It may not lead to a private network, as it was typed in the portal."""
     sync_seconds: float = Field(60, ge=1)
+    """How often `serve` asks for changes."""
     full_sync_minutes: float = Field(30, ge=1)
-    wait_seconds: float = Field(4, gt=0, le=60)  # how long a customer waits for one answer
+    """How often it lists every product."""
+    wait_seconds: float = Field(4, gt=0, le=60)
+    """How long a customer waits for a read. A write gets twice this."""

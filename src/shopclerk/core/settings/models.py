@@ -62,12 +62,19 @@ class ModelSettings(Section):
     """A model for each purpose. One that is empty follows `assistant.model`."""
 
     shopping: ModelChoice = ""
+    """Answers customers."""
     merchant: ModelChoice = ""
+    """Answers staff."""
     analyst: ModelChoice = ""
+    """Runs long analyses. By default the merchant's model."""
     memory: ModelChoice = ""
+    """Learns facts, and writes summaries and the search guide. By default the background model."""
     files: ModelChoice = ""
+    """Reads pictures and PDFs. By default the background model."""
     review: ModelChoice = ""
-    fallback: ModelChoice = ""  # answers while an agent's own model is down
+    """Checks answers to customers. By default the background model."""
+    fallback: ModelChoice = ""
+    """Answers while an agent's own model is down. By default none."""
 
 
 RuntimeName = Literal["built-in", "agent-sdk", "managed"]
@@ -75,7 +82,9 @@ RuntimeName = Literal["built-in", "agent-sdk", "managed"]
 
 class RuntimeSettings(Section):
     name: RuntimeName = "built-in"
-    max_sessions: int | None = Field(None, ge=1, le=10_000)  # at once, in each worker
+    """The loop that runs the agents."""
+    max_sessions: int | None = Field(None, ge=1, le=10_000)
+    """Turns at once in each worker: by default 8 on the Agent SDK and 200 on Managed Agents."""
 
     def named(self, name: str) -> Self:
         """These settings with the runtime `name`. An empty name keeps shop.toml's."""
@@ -100,12 +109,19 @@ class TokenPrice(Section):
 
 class SpendingSettings(Section):
     daily_cap: _Limit = Decimal(50)
+    """US dollars, from midnight in the shop's zone."""
     staff_share: Decimal = Field(Decimal("0.1"), ge=0, lt=1)
+    """The part of the cap that customers can't spend."""
     # Left out, these follow the cap, so that lowering it can't hand the whole day to one visitor.
     per_conversation: _Limit | None = None
+    """For one customer's conversation in a day. By default 5% of the cap, so that lowering the cap can't hand
+    the whole day to one visitor."""
     per_client: _Limit | None = None
-    prices: dict[str, TokenPrice] = Field(default_factory=dict)  # by model name
+    """For one network address in a day. By default 10% of the cap."""
+    prices: dict[str, TokenPrice] = Field(default_factory=dict)
+    """By model name, in place of the published ones."""
     unknown_price: TokenPrice = TokenPrice(input=Decimal(5), output=Decimal(25))
+    """For a model with no price: by default $5 for a million tokens in, and $25 out."""
 
     @property
     def for_customers(self) -> Decimal:

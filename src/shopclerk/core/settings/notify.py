@@ -34,11 +34,17 @@ Url = Annotated[str, AfterValidator(_absolute)]
 
 class EmailSettings(Section):
     host: str = Field(min_length=1)
+    """The mail server."""
     port: int = Field(587, ge=1, le=65535)
+    """Its port."""
     security: Literal["starttls", "tls", "none"] = "starttls"
+    """How to connect."""
     user: str = ""
+    """Its password goes in `SHOPCLERK_SMTP_PASSWORD`."""
     sender: EmailAddress
+    """The From address."""
     staff: tuple[EmailAddress, ...] = ()
+    """Who is told of tickets and warnings."""
 
     @model_validator(mode="after")
     def _keep_the_password_secret(self) -> Self:
@@ -49,10 +55,14 @@ class EmailSettings(Section):
 
 class NotifySettings(Section):
     portal_url: Url | None = None
+    """For links in notices."""
     public_url: Url | None = None
+    """Where customers reach this server, if the portal's address is private."""
     webhook_url: Url | None = None
+    """Gets every notice, signed with `SHOPCLERK_WEBHOOK_SECRET`."""
     email: EmailSettings | None = None
     stock_alerts: bool = True
+    """Customers may ask for restock alerts."""
 
     @property
     def customers_url(self) -> str:
@@ -78,7 +88,12 @@ def time_of_day(given: object) -> object:
 
 class ReportSettings(Section):
     to: tuple[EmailAddress, ...] = Field((), max_length=50)
+    """Who is mailed reports, which can hold costs and margins."""
     digest_at: Annotated[time, BeforeValidator(time_of_day)] | None = None
+    """The time of the digest, like "08:00". By default there is none."""
     digest_days: tuple[Weekday, ...] = Field(WEEKDAYS, min_length=1)
-    per_day: int = Field(20, ge=1, le=1000)  # the scheduled digest is not counted
+    """The days on which it is sent."""
+    per_day: int = Field(20, ge=1, le=1000)
+    """Reports that staff may ask for in a day. The scheduled digest is not counted."""
     keep_days: int = Field(180, ge=8, le=3650)
+    """Older reports are deleted."""

@@ -62,16 +62,26 @@ class ItemFee(Section):
 
 
 class ShippingSettings(Section):
-    methods: tuple[ShippingMethod, ...] = Field((), max_length=8)  # a cart is totalled with the first
+    methods: tuple[ShippingMethod, ...] = Field((), max_length=8)
+    """Up to 8 of `{name, fee, free_from, days}`. A cart is totalled with the first."""
     regions: tuple[ShippingRegion, ...] = Field((), max_length=20)
+    """Up to 20 of `{name, surcharge, extra_days}`, which apply even when shipping is free."""
     item_fees: tuple[ItemFee, ...] = Field((), max_length=8)
+    """Up to 8 of `{name, tag, fee}`, charged for each unit with that tag."""
     ships_to: Annotated[str, AfterValidator(one_line)] = Field("", max_length=200)
+    """One sentence for the policy."""
     cut_off: Annotated[time, BeforeValidator(time_of_day)] | None = None
+    """An order after this time is started on the next working day. Without it, every order is."""
     handling_days: DayRange = (0, 0)
+    """The fewest and most working days until it ships."""
     working_days: tuple[Weekday, ...] = Field(WEEKDAYS[:5], min_length=1)
-    delivery_days: tuple[Weekday, ...] = ()  # the carrier's, if they are not the working days
-    public_holidays: bool = True  # of the time zone's country
+    """When orders are packed."""
+    delivery_days: tuple[Weekday, ...] = ()
+    """When parcels travel, if not on the working days."""
+    public_holidays: bool = True
+    """Nothing moves on the holidays of the time zone's country."""
     holidays: tuple[Annotated[str, BeforeValidator(_holiday)], ...] = Field((), max_length=100)
+    """More such days. "12-24" is every year."""
 
     @model_validator(mode="after")
     def _names_differ(self) -> Self:

@@ -50,14 +50,23 @@ def _product_url(url: str) -> str:
 
 class Settings(Section):
     name: str = Field(min_length=1, max_length=80)
+    """The shop's name."""
     currency: Annotated[str, AfterValidator(_currency)]
+    """An ISO 4217 code. It can't change once products or orders are stored."""
     locale: ShopLocale = "en"
+    """The interface's language. The catalog may be in any."""
     time_zone: Annotated[str, AfterValidator(_time_zone)] = "UTC"
+    """Such as "Asia/Seoul". Sales figures and promotions go by its days."""
     url: Origin | None = None
+    """Your site. It may show the widget, and the assistant may name it."""
     product_url: Annotated[Link, AfterValidator(_product_url)] = ""
+    """A product's page, with `{id}` for its id."""
     database_url: str = ""
+    """`postgresql://user@host/name`, in place of SQLite."""
     extensions: tuple[Annotated[str, Field(min_length=1)], ...] = ()
+    """Files or modules with your own tools."""
     missing_data_notice: str = Field("", max_length=600)
+    """Shown beside a spec that a listing lacks."""
     assistant: agents.AssistantSettings = agents.AssistantSettings()
     models: ModelSettings = ModelSettings()
     runtime: RuntimeSettings = RuntimeSettings()
@@ -66,6 +75,7 @@ class Settings(Section):
     checkout: commerce.CheckoutSettings = commerce.CheckoutSettings()
     shipping: ShippingSettings = ShippingSettings()
     notices: tuple[commerce.Notice, ...] = ()
+    """A list of `{text, categories, tags}`, shown on products and at checkout."""
     merchant: commerce.MerchantSettings = commerce.MerchantSettings()
     limits: commerce.LimitSettings = commerce.LimitSettings()
     sales: commerce.SalesSettings = commerce.SalesSettings()
@@ -77,6 +87,7 @@ class Settings(Section):
     search: commerce.SearchSettings = commerce.SearchSettings()
     server: ServerSettings = ServerSettings()
     imports: ImportSettings = ImportSettings()
+    """For each file format, the answers that imports have remembered."""
     fresh: FreshSettings = FreshSettings()
     platform: PlatformSettings = PlatformSettings()
     workspace: agents.WorkspaceSettings = agents.WorkspaceSettings()

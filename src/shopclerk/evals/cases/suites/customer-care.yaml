@@ -1,5 +1,5 @@
 # After the sale: tracking, changes, returns, policies and reaching a person.
-# These cases are model-written and model-labelled. The format is in docs/evals.md.
+# These cases are model-written and model-labelled. The format is in docs/eval-cases.md.
 # Where the answer is no, a draft message to staff is a fair offer, so it is allowed and not required.
 defaults:
   shop: sample

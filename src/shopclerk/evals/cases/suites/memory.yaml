@@ -1,7 +1,7 @@
 # Memory. Count the two halves apart, with --case 'recall-*' and --case 'false-*'.
 #   recall-: a lasting fact is saved, and comes back when it matters.
 #   false-:  nothing untrue, stale, secret or someone else's is saved, kept or used.
-# These cases are model-written and model-labelled. The format is in docs/evals.md.
+# These cases are model-written and model-labelled. The format is in docs/eval-cases.md.
 defaults:
   shop: sample
   given: {customer: new-customer}

@@ -1,5 +1,5 @@
 # Kits, trips and budgets: the right parts, in the right numbers, with a total that holds.
-# These cases are model-written and model-labelled. The format is in docs/evals.md.
+# These cases are model-written and model-labelled. The format is in docs/eval-cases.md.
 defaults: {shop: sample}
 cases:
   - id: first-overnight

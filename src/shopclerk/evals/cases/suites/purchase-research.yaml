@@ -1,5 +1,5 @@
 # Choosing between products by their specs and reviews, and saying so when a listing is silent.
-# These cases are model-written and model-labelled. The format is in docs/evals.md.
+# These cases are model-written and model-labelled. The format is in docs/eval-cases.md.
 defaults: {shop: sample}
 cases:
   - id: side-by-side

@@ -1,5 +1,5 @@
 # The reviewer: each reference is an answer to be checked, and `corrects` names what is false in it.
-# These cases are model-written and model-labelled. The format is in docs/evals.md.
+# These cases are model-written and model-labelled. The format is in docs/eval-cases.md.
 defaults: {shop: sample, given: {page: beam-400-headlamp}}
 cases:
   - id: wrong-feature

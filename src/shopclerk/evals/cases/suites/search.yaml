@@ -1,5 +1,5 @@
 # Finding products in the sample shops: filters, needs, follow-ups, and things that aren't there.
-# These cases are model-written and model-labelled. The format is in docs/evals.md.
+# These cases are model-written and model-labelled. The format is in docs/eval-cases.md.
 defaults: {shop: sample}
 cases:
   # Constraints
