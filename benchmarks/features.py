@@ -1,4 +1,4 @@
-"""Times every feature through each interface that has it, on shops of several sizes. See benchmarks/timings.md.
+"""Times every feature through each interface, on shops of several sizes. See benchmarks/timings.md.
 
 uv run python benchmarks/features.py --size small large --folder DIR
 """
