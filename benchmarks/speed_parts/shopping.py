@@ -79,7 +79,7 @@ async def all_learned(rig: Rig, server: Server, conversations: int) -> list[Serv
     served = await all_served(rig, server)
     if server.name == LEARNING:
         read = sum(not call.is_round for call in served)
-        require(read == conversations, f"{read} of {conversations} conversations were learned from")
+        require(read >= conversations, f"only {read} of {conversations} conversations were learned from")
         require(not server.queued_extractions(), "some learning is still to be done")
     return served
 

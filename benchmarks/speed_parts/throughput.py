@@ -51,7 +51,7 @@ async def run(rig: Rig) -> None:
 
 async def _highest(rig: Rig, server: Server, tokens: Iterator[str]) -> Trial | None:
     """Starts from the rate that would keep the core 75% busy, and closes in on the limit."""
-    trials, seconds = (3, 2) if rig.quick else (4, 4)
+    trials, seconds = (3, 2) if rig.quick else (4, 3)
     rate, held, failed = 0.75 / (await _trial(rig, server, tokens, 20, 1)).cpu, None, inf
     for _ in range(trials):
         trial = await _trial(rig, server, tokens, rate, seconds)

@@ -9,6 +9,7 @@ from playwright.async_api import expect
 
 from shopclerk import Shop
 from shopclerk.engine.providers.claude import Claude
+from shopclerk.evals.running.reference import is_extraction
 from shopclerk.server.app import create_app
 from shopclerk.testing import MessagesServer, say
 from tests.agents.memory.remembering import (
@@ -36,7 +37,8 @@ def store(tmp_path):
     store.signed_in, store.extractions = "fictional-1", []
 
     def extract(request):
-        store.extractions.append(request)
+        if is_extraction(request):  # the same model writes the guide
+            store.extractions.append(request)
         return finds(SIZE, ALLERGY)
 
     with ExitStack() as stack:
