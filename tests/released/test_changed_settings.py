@@ -12,7 +12,7 @@ from typer.testing import CliRunner
 from shopclerk import Shop
 from shopclerk.cli.main import app
 from shopclerk.commerce.orders import staging
-from shopclerk.commerce.stored_settings.changes import adopt_settings
+from shopclerk.commerce.stored_settings.adopting import adopt_settings
 from shopclerk.core.errors import BadInput
 from tests.support.shop import write_shop
 
