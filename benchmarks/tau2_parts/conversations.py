@@ -26,6 +26,7 @@ from shopclerk.commerce.requests.rows import read_requests
 from shopclerk.core.errors import ShopclerkError
 from shopclerk.core.identity import Principal
 from shopclerk.engine.model import Model
+from shopclerk.evals.grading.graders import contains_fact
 
 # The chat has no part in a customer's profile or in payment, so a task that changes one can't be passed.
 NOT_OFFERED = {"modify_user_address", "modify_pending_order_payment"}
@@ -158,11 +159,8 @@ class Conversations:
             outcome.error = getattr(error, "full_detail", str(error))
         wanted, made = expected_changes(policy, task), await changes_made(shop, policy, user)
         outcome.missing, outcome.extra = [*(wanted - made).elements()], [*(made - wanted).elements()]
-        seen = customer.seen.lower().replace(",", "")
         facts = criteria["communicate_info"] or ()
-        outcome.untold = [
-            f for f in facts if not re.search(rf"(?<![\w/.]){re.escape(f.lower())}(?!\d)", seen)
-        ]
+        outcome.untold = [fact for fact in facts if not contains_fact(customer.seen, fact, "USD")]
         outcome.rounds, outcome.transcript = customer.rounds, [one.text for one in customer.transcript]
         return outcome
 

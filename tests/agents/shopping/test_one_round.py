@@ -228,7 +228,7 @@ async def test_every_customer_shares_one_prompt_that_leaves_room_to_grow(shop):
     first, second = shop.model.api.requests
     assert (first.system, first.tools) == (second.system, second.tools)
     assert second.usage["cache_read_input_tokens"] > 0
-    assert len(first.system) + len(json.dumps(first.tools, separators=(",", ":"))) < 18_800
+    assert len(first.system) + len(json.dumps(first.tools, separators=(",", ":"))) < 19_000
 
 
 async def test_the_note_repeats_only_what_has_changed(shop, guest):

@@ -1,7 +1,7 @@
 """What the model can read of an order."""
 
 from shopclerk.testing import call, say
-from tests.commerce.requests.counter import ADDRESS, ANN, line, order
+from tests.commerce.requests.counter import ADDRESS, ANN, ARRIVED, NEW, draft, line, order
 from tests.support.shop import visit
 
 
@@ -36,3 +36,23 @@ async def test_reading_an_ordered_variant_lists_what_it_could_be_exchanged_for(s
 
     await ann.ask("Is there a bigger one?", read_it, say("There is."))
     assert "XL / Blue" in ann.last.results[0].text
+
+
+async def test_a_draft_warns_only_where_it_is_the_orders_last_change(open_shop):
+    strict = await visit(open_shop("return_days = 30\nonce_per_order = true"), ANN)
+    assert "can’t be changed again" in (await draft(strict, ARRIVED, "return", (0, {}))).html
+    assert "can’t be changed again" not in (await draft(strict, NEW, "address", address=ADDRESS)).html
+    lenient = await visit(open_shop("return_days = 30"), ANN)
+    assert "can’t be changed again" not in (await draft(lenient, ARRIVED, "return", (0, {}))).html
+
+
+async def test_a_draft_can_replace_another_but_not_one_that_was_confirmed(ann):
+    [first] = (await draft(ann, ARRIVED, "return", (0, {}))).cards("request")
+    second = await draft(ann, ARRIVED, "return", (1, {}), replaces=first["id"])
+    assert [card["state"] for card in second.cards("request")] == ["withdrawn", "draft"]
+    confirmed = {"id": second.cards("request")[1]["id"]}
+    await ann.press("confirm_request", confirmed)
+    third = await draft(ann, ARRIVED, "return", (0, {}), replaces=confirmed["id"])
+    assert [card["state"] for card in third.cards("request")] == ["draft"]
+    await ann.ask("How much do I get back?", say("It is on the card."))
+    assert "worth $120.00" in ann.last.text and "worth $30.00 | started" in ann.last.text

@@ -611,6 +611,7 @@ class RequestCard(Card):
     text: str = ""  # the customer's reason or message
     amount: Money | None = None  # for the shop to settle
     shop_decides: bool = False
+    is_last_change: bool = False  # the order takes no other request after it
     asks_contact: bool = False
     ticket: int | None = None
     closed: bool = False

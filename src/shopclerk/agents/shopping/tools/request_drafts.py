@@ -8,7 +8,14 @@ from typing import Annotated
 
 from pydantic import BeforeValidator, Field
 
-from shopclerk.agents.shopping.deps import PRODUCT, ItemId, OrderId, ShoppingContext, customer_requests
+from shopclerk.agents.shopping.deps import (
+    PRODUCT,
+    ItemId,
+    OrderId,
+    RequestId,
+    ShoppingContext,
+    customer_requests,
+)
 from shopclerk.agents.shopping.evidence import CustomerProseCheck, customer_said
 from shopclerk.agents.shopping.tools.requests import form_card, shown_requests
 from shopclerk.catalog.index import variants_with_options
@@ -45,6 +52,7 @@ async def change_order(
     items: Annotated[tuple[RequestItem, ...], Field(max_length=30)] = (),
     address: Annotated[ShortText, Field(description="The whole new address")] = "",
     reason: Annotated[ShortText, Field(description="Theirs, if they gave one")] = "",
+    replaces: Annotated[RequestId | None, Field(description="A draft that they no longer want")] = None,
 ) -> ToolResult:
     """Put a request about an order on a card for the customer to confirm. Before it ships: cancel, address,
     options (size, color). After delivery: return, exchange. Call it unless the note rules it out.
@@ -60,7 +68,12 @@ async def change_order(
         # The model may have written of a card to confirm.
         expected_a_draft = not ctx.by_button and (items or action == "cancel")
         return replace(form, copy=ctx.translate("Please choose on the card.")) if expected_a_draft else form
-    return await _draft(ctx, RequestDetails(action, id.key, picks, address, reason))
+    requests, earlier = customer_requests(ctx), []
+    drafted = await requests.propose(RequestDetails(action, id.key, picks, address, reason))
+    # Only a draft: what the customer has confirmed is theirs alone to withdraw.
+    if replaces and replaces.key != drafted.id and (await requests.get(replaces.key)).state == "draft":
+        earlier.append(await requests.withdraw(replaces.key))
+    return shown_requests(ctx, *earlier, drafted)
 
 
 @tool(Effect.PROPOSES)

@@ -21,7 +21,7 @@ from shopclerk.agents.shopping.deps import (
     ShoppingContext,
     customer_requests,
 )
-from shopclerk.agents.shopping.records import order_line
+from shopclerk.agents.shopping.records import order_line, price
 from shopclerk.agents.shopping.tools.orders import order_cards, visible_address
 from shopclerk.agents.shopping.tools.products import picture
 from shopclerk.catalog.types import Variant
@@ -142,13 +142,16 @@ def shown_requests(ctx: ShoppingContext, *requests: CustomerRequest) -> ToolResu
 def request_line(ctx: ShoppingContext, request: CustomerRequest) -> str:
     """With no order number, address or contact, which a form may have kept from the model."""
     order, ticket = request.proposal.terms["order"], request.ticket
+    amount = request_amount(request.proposal)
     answers = [message.text for message in ticket.messages if message.author] if ticket else []
     items = [f"{row.quantity} × {shorten(row.title, 40)} {row.replacement}" for row in _rows(request)[:4]]
     return record(
         ctx.handles.issue(REQUEST, request.id),
         request.topic + (f" for {ctx.handles.issue(ORDER, order)}" if order else ""),
         "; ".join(items),
+        amount and f"{'price difference' if request.topic in SWAP_ACTIONS else 'worth'} {price(ctx, amount)}",
         _state(request),
+        request.state == "draft" and _is_last_change(ctx, request) and "the order takes no request after it",
         request.photos and f"photos sent with it: {len(request.photos)}",
         ticket and f"ticket {ticket.number}, {ticket.status}",
         answers and f"a person at the shop answered: {shorten(answers[-1], 400)}",
@@ -170,6 +173,7 @@ def request_card(ctx: ShoppingContext, request: CustomerRequest) -> RequestCard:
         text=first.after if request.topic == "ticket" else terms["reason"],
         amount=request_amount(request.proposal),
         shop_decides=terms["by_staff"] or request.topic in ctx.deps.settings.after_sale.need_approval,
+        is_last_change=_is_last_change(ctx, request),
         asks_contact=customer_requests(ctx).needs_contact(request),
         ticket=ticket.number if ticket else None,
         photos=len(request.photos),
@@ -208,6 +212,10 @@ def form_card(ctx: ShoppingContext, eligibility: Eligibility, action: RequestAct
         address=visible_address(ctx, eligibility.order) if action == "address" else "",
         redraw=Button("request_form", {"id": handle, "action": action}),
     )
+
+
+def _is_last_change(ctx: ShoppingContext, request: CustomerRequest) -> bool:
+    return ctx.deps.settings.after_sale.once_per_order and request.topic in LINE_ACTIONS
 
 
 def _state(request: CustomerRequest) -> str:
