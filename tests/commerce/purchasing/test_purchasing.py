@@ -17,7 +17,7 @@ from tests.server.portal.client import Seen, portal_of
 from tests.support.card_text import words_left_out
 from tests.support.selling import sell
 from tests.support.shop import listing, write_shop
-from tests.support.staff import HERE, VIEWER, Staff
+from tests.support.staff import HERE, VIEWER, Staff, day
 
 
 async def planned(shop, **query):
@@ -72,6 +72,27 @@ async def test_the_plan_warns_when_the_same_weeks_last_year_were_far_quieter(sta
     sell(staff.shop, {"SKU-bar-": 1}, range(-378, -55, 7))
     found = (await staff.shop.purchasing.plan(PlanQuery())).unlike_last_year
     assert (found.last_year.plain(), len(found.ahead)) == ("180.00", 9)
+
+
+async def test_a_plan_made_at_a_peak_is_lowered_and_gives_last_years_sales_on_the_line(staff):
+    sell(staff.shop, {"SKU-cap-": 14}, range(-378, -364, 7))
+    sell(staff.shop, {"SKU-cap-": 1}, range(-364, -56, 7))
+    chat = await staff.chat()
+    await chat.ask("caps?", call("plan_reorder", items=[{"sku": "SKU-cap-"}], until=str(day(55))), say("So."))
+    [row] = (await staff.shop.purchasing.plan(PlanQuery(keys=["cap/"], until=day(55)))).rows
+    assert row.is_lowered and row.last_year == 6 and 6 <= row.units < 20
+    assert f"order {row.units} | 6 sold in the same days last year" in chat.last.results[0].text
+
+
+async def test_a_plan_until_a_date_allows_for_each_lead_time(staff):
+    assert await planned(staff.shop, until=day(43)) == await planned(staff.shop, cover_days=30)
+    await staff.approve(await staff.restock("cap", 60))  # not due now, but gone by then
+    assert "SKU-cap-" not in await planned(staff.shop)
+    assert 50 <= (await planned(staff.shop, until=day(59)))["SKU-cap-"] < 65
+    soon = await staff.shop.purchasing.plan(PlanQuery(until=day(13)))
+    assert (soon.rows, soon.too_late) == ((), 2)
+    with pytest.raises(Refusal, match="next 26 weeks"):
+        await planned(staff.shop, until=day(-1))
 
 
 async def test_what_sold_out_weeks_ago_is_planned_by_its_sales_before_then(staff):

@@ -55,3 +55,23 @@ async def test_a_few_days_of_orders_give_no_forecast(quick_office):
     quick_office.take("1,2025-06-02,B,Rug,1,90.00")
     with pytest.raises(Refusal, match="at least a week"):
         await quick_office.sales.forecast(4)
+
+
+PEAK = [400] + [10] * 44 + [800] * 8  # 53 weeks: twice last year's, whose peak ended now
+
+
+def test_a_peak_ends_when_it_did_last_year_and_growth_is_allowed_for():
+    found = Forecaster(PEAK).estimate(4, after=2)
+    assert found.is_lowered and 4 * 20 <= found.expected < 4 * 80
+    assert Forecaster(PEAK).last_year(4.5, after=2) == 45
+    sold_out = Forecaster([*PEAK[:-3], 0, 0, 0])
+    assert sold_out.estimate(4, after=2, pace_at=sold_out.last_sale).is_lowered
+
+
+def test_steady_sales_are_not_lowered_by_growth_or_by_a_stock_out_last_year():
+    for weeks in ([10] * 40 + [50] * 13, [50] + [0] * 8 + [50] * 44, [0] * 40 + [50] * 13):
+        assert Forecaster(weeks).estimate(4).expected == pytest.approx(200, rel=0.1)
+
+
+def test_what_is_new_since_last_year_comes_down_with_the_shop():
+    assert Forecaster([0] * 45 + [50] * 8, part_of=Forecaster(PEAK)).estimate(4, after=2).expected < 25

@@ -139,8 +139,14 @@ class _Writer:
             query = PlanQuery(keys={variant.variant_id for variant in found})
         if not (plan := await self.deps.purchasing.plan(query)).history:
             raise Refusal("A forecast needs at least a week of orders.")
+        before = N_("Same days last year: {units}")
         lines = [
             text.translate("{item}: order {units}", item=shorten(row.item.name, 80), units=f"{row.units:,}")
+            + (
+                f" · {text.translate(before, units=f'{row.last_year:,}')}"
+                if row.last_year is not None
+                else ""
+            )
             for row in plan.rows[: self.terms.rows]
         ]
         if not lines:

@@ -3,13 +3,16 @@
 An item is due when its stock and units on order might not last until an order placed a week from now would
 arrive, by the high end of its forecast. It is then ordered up to `sales.restock_days` of expected sales from
 the day it arrives, plus the gap between that high end and what is expected, as safety stock.
+In a plan that is to last until a date, all that would run out by then is due.
 """
 
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass, replace
 from datetime import date
 from decimal import Decimal
+from functools import partial
 from math import ceil, inf
+from typing import Literal
 
 from shopclerk.commerce.purchasing.items import PurchaseItem, items_with_keys
 from shopclerk.commerce.purchasing.orders import value_on_order
@@ -29,14 +32,16 @@ from shopclerk.commerce.sales import (
     restock_limit,
     sales_forecast,
 )
+from shopclerk.core.errors import Refusal
 from shopclerk.core.files import csv_file
 from shopclerk.core.money import Money, zeros_in_a_dollar
 
 PLAN_COLUMNS = (
     *("variant_id", "sku", "title", "variant", "supplier", "stock", "on_order", "lead_days"),
-    *("expected_sales", "low", "high", "quantity", "unit_cost", "value"),
+    *("expected_sales", "low", "high", "quantity", "unit_cost", "value", "sold_last_year"),
 )
 _REVIEW_DAYS = 7
+_FAR = 2  # times last year's sales, or that fraction of them
 _LEAST_VALUE_LIMIT = 5_000  # in dollars, or about as much
 _LIMIT_DAYS = 120
 
@@ -45,13 +50,16 @@ _LIMIT_DAYS = 120
 class PlanRow:
     item: PurchaseItem
     supply: Supply
-    expected: int  # units, over the lead time and the plan's `cover_days`
+    expected: int  # units, over the lead time and the days that the order is to last
     low: int
     high: int
     days_left: int | None  # of the stock on hand
     needed: int
     units: int  # as many of those as the limit on units allows
     value: Money | None
+    last_year: int | None  # units sold in the days that the order is to last, if they are on record
+    is_lowered: bool  # from the recent pace, as last year's sales fell after this time of year
+    against_last_year: Literal["far above", "far below", ""]  # what is expected in those days
 
     def cells(self) -> list[str]:
         """Under `PLAN_COLUMNS`."""
@@ -67,7 +75,7 @@ class PlanRow:
             self.units,
         )
         amounts = item.cost and item.cost.exact(), self.value and self.value.plain()
-        return ["" if cell is None else str(cell) for cell in (*names, *figures, *amounts)]
+        return ["" if cell is None else str(cell) for cell in (*names, *figures, *amounts, self.last_year)]
 
 
 def plan_csv(rows: Iterable[PlanRow]) -> bytes:
@@ -88,6 +96,7 @@ class PlanQuery:
     category: str = ""
     supplier: str | None = None  # blank: those that have none
     cover_days: int | None = None
+    until: date | None = None  # instead: the last day that the stock is to last
     budget: Decimal | None = None  # the most pressing lines that fit in it
 
 
@@ -99,6 +108,8 @@ class ReorderPlan:
     history: Period | None
     today: date
     cover_days: int
+    until: date | None  # if set, it takes the place of `cover_days`
+    too_late: int  # sell, but could not arrive by then
     default_lead_days: int
     score: ForecastScore | None
     unlike_last_year: SalesForecast | None  # the shop's, if the same weeks last year were outside its range
@@ -111,6 +122,8 @@ class ReorderPlan:
     no_supplier: int
     no_lead_days: int
     no_cost: int
+    lowered: int
+    unlike_their_last_year: int
 
     def quantities(self) -> list[tuple[PurchaseItem, int]]:
         return [(row.item, row.units) for row in self.rows]
@@ -139,7 +152,13 @@ def reorder_plan(reader: LedgerReader, query: PlanQuery) -> ReorderPlan:
     kept = [i for i in chosen if (i.stock is not None if counts else bool(i.product_id) or not lists)]
     kept = kept if query.keys is None else chosen
     days = query.cover_days or settings.sales.restock_days
-    judged = (_row(reader, item, book, outlook.items[item.key].units, days) for item in kept)
+    today = reader.now.date()
+    span = (query.until - today).days + 1 if query.until else None
+    if span is not None and not 0 < span <= 7 * FURTHEST_WEEKS:
+        raise Refusal("A plan can last until a day in the next {weeks} weeks.", weeks=FURTHEST_WEEKS)
+    in_time = [item for item in kept if span is None or book.of(item).lead_days < span]
+    late = ((today - outlook.history.last).days - 1) / 7 if outlook.history else 0
+    judged = (_row(reader, item, book, outlook.items[item.key].units, days, span, late) for item in in_time)
     due = sorted(filter(None, judged), key=_urgency)
     rows = due if query.budget is None else _within(due, query.budget)
     return ReorderPlan(
@@ -147,11 +166,13 @@ def reorder_plan(reader: LedgerReader, query: PlanQuery) -> ReorderPlan:
         suppliers=_by_supplier(rows, settings.currency),
         value=Money.sum(filter(None, (row.value for row in rows)), settings.currency),
         history=outlook.history,
-        today=reader.now.date(),
+        today=today,
         cover_days=days,
+        until=query.until,
+        too_late=len(kept) - len(in_time),
         default_lead_days=settings.sales.lead_days,
         score=outlook.score,
-        unlike_last_year=_unlike_last_year(reader, settings.sales.lead_days + days) if rows else None,
+        unlike_last_year=_unlike_last_year(reader, span or settings.sales.lead_days + days) if rows else None,
         on_order=value_on_order(reader.connection, settings.currency),
         limit=purchase_limit(reader),
         left_out=len(due) - len(rows),
@@ -160,11 +181,13 @@ def reorder_plan(reader: LedgerReader, query: PlanQuery) -> ReorderPlan:
         no_supplier=sum(not row.supply.has_supplier for row in rows),
         no_lead_days=sum(not row.supply.has_lead_days for row in rows),
         no_cost=sum(not row.item.cost for row in rows),
+        lowered=sum(row.is_lowered for row in rows),
+        unlike_their_last_year=sum(bool(row.against_last_year) for row in rows),
     )
 
 
 def _unlike_last_year(reader: LedgerReader, days: int) -> SalesForecast | None:
-    """One year of orders is too little to learn a season from, but enough to warn of one."""
+    """One year of orders can lower a forecast but never raises one, so a rise is only warned of."""
     found = sales_forecast(reader, min(ceil(days / 7), FURTHEST_WEEKS), SalesScope(), "net_sales")
     last_year, total = found.last_year, found.total
     if last_year is None or total.low is None or total.high is None or found.is_seasonal:
@@ -187,16 +210,25 @@ def _chosen(
 
 
 def _row(
-    reader: LedgerReader, item: PurchaseItem, book: SupplyBook, sales: Forecaster, cover_days: int
+    reader: LedgerReader,
+    item: PurchaseItem,
+    book: SupplyBook,
+    sales: Forecaster,
+    cover_days: int,
+    span: int | None,
+    late: float,
 ) -> PlanRow | None:
+    """`span` is the days from today to the plan's `until`; `late`, the weeks since the last known sales."""
     supply, stock = book.of(item), item.stock or 0
+    cover_days = span - supply.lead_days if span else cover_days
     # What is sold out has sold nothing lately for that very reason.
     at = sales.last_sale if item.stock is not None and stock <= 0 else None
+    estimate = partial(sales.estimate, pace_at=at, late=late)
     waiting, at_risk, whole = (
-        sales.estimate((supply.lead_days + days) / 7, at=at) for days in (0, _REVIEW_DAYS, cover_days)
+        estimate((supply.lead_days + days) / 7) for days in (0, _REVIEW_DAYS, cover_days)
     )
     position = stock + supply.on_order
-    if position >= at_risk.high or whole.expected < 1:
+    if (position >= at_risk.high and not span) or whole.expected < 1:
         return None
     # Sales that are missed before it arrives are lost, and need no stock. Backorders still do.
     left = max(position - waiting.expected, min(position, 0))
@@ -204,7 +236,8 @@ def _row(
     if needed < 1:
         return None
     units = min(needed, max(restock_limit(reader, item.key) - book.ordered_here(item), 0))
-    weekly = sales.estimate(1, at=at).expected
+    weekly = estimate(1).expected
+    before = sales.last_year(cover_days / 7, after=late + supply.lead_days / 7)
     return PlanRow(
         item=item,
         supply=supply,
@@ -215,7 +248,16 @@ def _row(
         needed=needed,
         units=units,
         value=item.unit_value and item.unit_value * units,
+        last_year=None if before is None else round(before),
+        is_lowered=whole.is_lowered,
+        against_last_year=_against(whole.expected - waiting.expected, before),
     )
+
+
+def _against(expected: float, last_year: float | None) -> Literal["far above", "far below", ""]:
+    if last_year is None:
+        return ""
+    return "far above" if expected > _FAR * last_year else "far below" if last_year > _FAR * expected else ""
 
 
 def _urgency(row: PlanRow) -> tuple[float, Decimal, str, str]:

@@ -53,6 +53,7 @@ class SalesForecast:
     past: tuple[ForecastPoint, ...]  # by week
     ahead: tuple[ForecastPoint, ...]
     is_seasonal: bool
+    is_lowered: bool  # as last year's sales fell after this time of year
     score: ForecastScore | None
 
 
@@ -103,11 +104,13 @@ def sales_forecast(
         done, first = period.within(history), max(period.first, history.last + DAY)
         weeks, after = Period(first, period.last).days / 7, ((first - history.last).days - 1) / 7
         base = sold(done) if done else 0
-        value, low, high = (shown(base + each) for each in forecaster.estimate(weeks, after=after))
+        value, low, high = (shown(base + each) for each in forecaster.estimate(weeks, after=after)[:3])
         return ForecastPoint(period=period, value=value, low=low, high=high)
 
     weeks = _weeks(history)
-    forecaster = Forecaster([*map(sold, weeks)])
+    forecaster = Forecaster(
+        [*map(sold, weeks)], part_of=None if chosen is None else _shop_units(reader, history)
+    )
     coming, done = Period(history.last + DAY, asked.last), asked.within(history)
     year_ago = Period(asked.first - _YEAR, asked.last - _YEAR)
     return SalesForecast(
@@ -121,8 +124,16 @@ def sales_forecast(
         past=tuple(ForecastPoint(period=week, value=happened(week)) for week in weeks[-ACTIVE_WEEKS:]),
         ahead=tuple(map(point, _weeks(coming))),
         is_seasonal=forecaster.is_seasonal(),
+        is_lowered=forecaster.estimate(coming.days / 7).is_lowered,
         score=forecaster.recent_backtest(max(round(coming.days / 7), 1)).score,
     )
+
+
+def _shop_units(reader: LedgerReader, history: Period) -> Forecaster:
+    weeks = [0] * (history.days // 7)
+    for day, sums in reader.days(history).items():
+        weeks[(day - history.first.toordinal()) // 7] += sums.units
+    return Forecaster(weeks)
 
 
 def _weeks(period: Period) -> list[Period]:
@@ -192,8 +203,9 @@ def _item_sales(reader: LedgerReader, history: Period, keys: list[str]) -> dict[
         units = sums.units - sums.unpriced
         return reader.money(sums.net // units) if units > 0 and sums.net >= units else None
 
+    shop = _shop_units(reader, history)
     return {
-        key: ItemSales(names[key].title, names[key].sku, price(totals[key]), Forecaster(units))
+        key: ItemSales(names[key].title, names[key].sku, price(totals[key]), Forecaster(units, part_of=shop))
         for key, units in weeks.items()
         if key
     }

@@ -35,6 +35,7 @@ from shopclerk.commerce.sales import (
     ForecastPoint,
     ForecastScore,
     Period,
+    metric_amount,
     normalised,
 )
 from shopclerk.core.errors import Refusal
@@ -51,9 +52,15 @@ from shopclerk.engine.tools import (
 )
 
 Units = Annotated[int, Field(ge=0, le=10**9)]
-CoverDays = Annotated[int | None, Field(ge=1, le=180, description="Days to last, if the user said")]
+CoverDays = Annotated[
+    int | None, Field(ge=1, le=180, description="Days to last from arrival, if the user said")
+]
+Until = Annotated[
+    date | None, Field(description="YYYY-MM-DD, instead of cover_days: the day to last through")
+]
 Budget = Annotated[AmountArgument | None, Field(description="Keeps the most pressing lines that fit")]
 _SHOWN, _LISTED = 10, 20
+_LOWERED = "lowered from the recent pace, as last year's sales fell after this time of year"
 
 
 class OrderItem(Arguments):
@@ -98,7 +105,8 @@ async def forecast_sales(
         *([f"a year earlier: {records.written(ctx, found.last_year)}"] if found.last_year else []),
         *map(line, found.ahead[:8]),
     ]
-    season = "It follows last year's season." if found.is_seasonal else "It knows nothing of seasons."
+    season = "It follows last year's season." if found.is_seasonal else "It expects no seasonal rise."
+    season += f" It is {_LOWERED}." * found.is_lowered
     text = f"Shown. From orders of {records.dates_text(found.history)}. {season} {_score_text(found.score)}"
     return ToolResult(f"{text}\n{fence(facts)}", [ForecastCard(forecast=found)])
 
@@ -119,12 +127,13 @@ async def plan_reorder(
     selection: Selection | None = None,
     supplier: ShortText = "",
     cover_days: CoverDays = None,
+    until: Until = None,
     budget: Budget = None,
     save_as: SaveAs = "",
 ) -> ToolResult:
     """Show what to reorder now and how much, by supplier, from the forecast, lead times and stock on order.
     With no arguments it covers the whole shop."""
-    plan, unnamed = await _plan(ctx, items, selection, supplier, cover_days, budget)
+    plan, unnamed = await _plan(ctx, items, selection, supplier, cover_days, until, budget)
     text = f"Shown. {_plan_text(ctx, plan)}{_left_out(unnamed)}"
     if save_as:
         async with files_of(ctx) as folder:
@@ -147,6 +156,7 @@ async def propose_purchase_order(
     selection: Selection | None = None,
     supplier: ShortText = "",
     cover_days: CoverDays = None,
+    until: Until = None,
     budget: Budget = None,
 ) -> ToolResult:
     """Propose a purchase order for each supplier. Without quantities or a selection's column it orders what
@@ -167,12 +177,13 @@ async def propose_purchase_order(
         )
         change = listed_from(change, {**listed.source}, refused=len(listed.left_out))
         return await _propose_noting(ctx, change, reason, listed.left_out)
-    plan, unnamed = await _plan(ctx, items, selection, supplier, cover_days, budget)
+    plan, unnamed = await _plan(ctx, items, selection, supplier, cover_days, until, budget)
     change, left_out = await purchasing.order_plan(plan.quantities())
     result = await _propose_noting(ctx, change, reason, [*unnamed, *left_out])
     # The plan's card has the assumptions, which the model's message was written without.
-    cards = [*result.cards, *[_plan_card(plan)] * bool(plan.no_stock or plan.unlike_last_year)]
-    return replace(result, text=f"{result.text}\n{_assumptions(plan)}", cards=cards)
+    seasonal = plan.unlike_last_year or plan.lowered or plan.unlike_their_last_year
+    cards = [*result.cards, *[_plan_card(plan)] * bool(plan.no_stock or plan.too_late or seasonal)]
+    return replace(result, text=f"{result.text}\n{_assumptions(ctx, plan)}", cards=cards)
 
 
 @tool(Effect.READS)
@@ -317,10 +328,14 @@ async def _plan(
     selection: Selection | None,
     supplier: str,
     cover_days: int | None,
+    until: date | None,
     budget: AmountArgument | None,
 ) -> tuple[ReorderPlan, Sequence[LeftOut]]:
     unnamed: Sequence[LeftOut]
-    query, unnamed = PlanQuery(supplier=supplier or None, cover_days=cover_days, budget=budget), ()
+    query, unnamed = (
+        PlanQuery(supplier=supplier or None, cover_days=cover_days, until=until, budget=budget),
+        (),
+    )
     if selection and not items and selection.source.keys() <= {"category"}:  # it may be any size
         query = replace(query, category=selection.category)
     elif items or selection:
@@ -345,10 +360,14 @@ def _plan_text(ctx: MerchantContext, plan: ReorderPlan) -> str:
         )
         for one in plan.suppliers[:_SHOWN]
     ]
+    lasts = f"through {plan.until}" if plan.until else f"{plan.cover_days} days from arrival"
+    units = f"{sum(row.units for row in plan.rows)} units"
+    if any(row.last_year is not None for row in plan.rows):
+        units += f" ({sum(row.last_year or 0 for row in plan.rows)} sold in the same days last year)"
     text = (
-        f"{len(plan.rows)} items are due, worth {value}, to last {plan.cover_days} days from arrival. "
+        f"{len(plan.rows)} items are due, {units}, worth {value}, to last {lasts}. "
         f"{on_order} is on order, of a limit of {limit}. Sales are to {plan.history.last}. "
-        f"{_assumptions(plan)} {_score_text(plan.score)}"
+        f"{_assumptions(ctx, plan)} {_score_text(plan.score)}"
     )
     rows = fence([_plan_line(ctx, row) for row in plan.rows[:_LISTED]], total=len(plan.rows))
     return (
@@ -358,7 +377,7 @@ def _plan_text(ctx: MerchantContext, plan: ReorderPlan) -> str:
     )
 
 
-def _assumptions(plan: ReorderPlan) -> str:
+def _assumptions(ctx: MerchantContext, plan: ReorderPlan) -> str:
     counts = {
         "have no stock count, so staff must take what they have off the quantity": plan.no_stock,
         "have no supplier, so their brand stands in if they have one": plan.no_supplier,
@@ -366,10 +385,17 @@ def _assumptions(plan: ReorderPlan) -> str:
         "have no cost, and are valued at selling price": plan.no_cost,
         "that sell are left out, as their stock isn't counted": plan.uncounted,
         "more are due, but past the budget": plan.left_out,
+        "are left out, as they could not arrive by that day": plan.too_late,
+        f"are {_LOWERED}; if they were sold out then, more are needed": plan.lowered,
+        "are far from their own sales in the same days last year": plan.unlike_their_last_year,
     }
-    season = "The same weeks last year sold very differently: tell them to check seasonal items."
     notes = (f"{count} {text}." for text, count in counts.items() if count)
-    return " ".join([*notes, *[season] * bool(plan.unlike_last_year)])
+    if not (shop := plan.unlike_last_year) or shop.last_year is None:
+        return " ".join(notes)
+    way = "more" if metric_amount(shop.last_year) > metric_amount(shop.total.value) else "less"
+    before, expected = (records.written(ctx, each) for each in (shop.last_year, shop.total.value))
+    season = f"In the same weeks last year the shop took {before}, far {way} than the {expected} forecast."
+    return " ".join([*notes, season])
 
 
 def _plan_line(ctx: MerchantContext, row: PlanRow) -> str:
@@ -383,6 +409,9 @@ def _plan_line(ctx: MerchantContext, row: PlanRow) -> str:
         f"lead time {row.supply.lead_days} days",
         f"expected to sell {row.expected} ({row.low} to {row.high})",
         f"order {row.units}" + f", cut from {row.needed}" * (row.units < row.needed),
+        row.last_year is not None and f"{row.last_year} sold in the same days last year",
+        row.against_last_year and f"the forecast is {row.against_last_year} that",
+        row.is_lowered and "lowered for the season",
         row.value and records.written(ctx, row.value),
     )
 
