@@ -26,6 +26,7 @@ _NAME_NOBODY = (
     *("products", "variants", "price_history", "promotions", "catalog_changes", "approved_values"),
     *("translations", "mirrored", "order_lines", "sales_items", "item_sales"),
     *("handles", "activity", "llm_usage", "llm_accounts"),
+    "audit",  # it names staff, but nothing is ever deleted from it
 )
 _OPAQUE_COLUMNS = (
     *("id", "conversation_id", "client_id", "group_id"),

@@ -7,6 +7,8 @@ import threading
 from contextlib import closing
 
 import pytest
+from sqlalchemy import Engine, event
+from sqlalchemy.exc import IntegrityError
 
 from shopclerk.core.db import Database, scrub
 from shopclerk.core.db.schema import sqlite_url
@@ -81,6 +83,39 @@ def test_nothing_that_was_deleted_can_be_read_and_the_rest_is_unchanged(database
     with database.writing() as connection:  # no connection of the pool has lost its foreign keys
         connection.exec_driver_sql("DELETE FROM people")
         assert connection.exec_driver_sql("SELECT count(*) FROM notes").scalar() == 0
+
+
+@pytest.mark.parametrize("table", ["people", "PEOPLE"])
+def test_a_table_with_a_trigger_is_cleared_too_and_the_trigger_stays_unfired(database, file, table):
+    gone = churn(database, 600)
+    with database.writing() as connection:
+        connection.exec_driver_sql(f"CREATE TRIGGER own AFTER DELETE ON {table} BEGIN DELETE FROM tags; END")
+    before = contents(file)
+    assert scrub(database, (), ())
+    assert contents(file) == before and in_bytes(file) & gone == set()
+    with database.writing() as connection:
+        connection.exec_driver_sql("DELETE FROM people")
+        assert connection.exec_driver_sql("SELECT count(*) FROM tags").scalar() == 0
+
+
+@pytest.mark.parametrize("step", ["INSERT INTO main", "CREATE TRIGGER"])
+def test_a_failure_halfway_through_a_table_loses_nothing(database, file, step):
+    churn(database, 30)
+    before = contents(file)
+
+    def fail(connection, cursor, statement, *_):
+        if statement.startswith(step):
+            raise OSError("The disk is full.")
+
+    event.listen(Engine, "before_cursor_execute", fail)
+    try:
+        with pytest.raises(OSError, match="full"):
+            scrub(database, (), ())
+    finally:
+        event.remove(Engine, "before_cursor_execute", fail)
+    assert contents(file) == before
+    with pytest.raises(IntegrityError, match="append-only"), database.writing() as connection:
+        connection.exec_driver_sql("DELETE FROM trail")
 
 
 def test_others_write_while_it_waits_for_a_long_read(database, file):
