@@ -17,7 +17,22 @@ from shopclerk.core.languages.words import language_by_letters
 CUSTOMER = "recorded-customer"
 _LEFT_OUT = "(private)"
 _SENTENCE = re.compile(r"\S.*?(?:[.!?。！？](?=\s)|$)", re.MULTILINE)
-_LINK = re.compile(r"(?:https?://|www\.)\S+|(?<![\w.])@[A-Za-z_][\w.]{2,}")  # or a name on a social network
+# Too loose for a stand-in, which must not change what a message means. To remove too much does little harm.
+_LOOSE_SHAPES = {
+    "[email]": re.compile(r"(?<![\w.+-])[\w.+-]+(?:@[\w-]+\.| at [\w-]+ dot )[\w.-]*[^\W\d]", re.I),
+    # Or a name on a social network.
+    "[link]": re.compile(
+        r"(?:https?://|www\.|(?<![\w.-])[\w.-]+\.[a-z]{2,3}/)\S+|(?<![\w.])@[A-Za-z_][\w.]{2,}"
+    ),
+    "[phone]": re.compile(
+        r"""(?<![A-Za-z\d$₩€£¥])(?<!\d[.,/:-])
+        (?!(?:\d{4}[-/.]\d\d[-/.]\d\d|\d\d[-/.]\d\d[-/.]\d{4}    # no date
+            | \d{1,3}(?:\.\d{3})+|\d+\.\d\d)(?![-/.]?\d))        # and no amount
+        (?=(?:[^\w,]{0,2}\u30fc?\d){7})
+        \(?\d{2,5}\)?(?:[ ./\u2010-\u2015\u30fc-]\d{2,8}){1,5}""",
+        re.VERBOSE,
+    ),
+}
 _STAND_INS = {
     "email": "person{}@example.com",
     "card": "4000 0000 0000 {:04}",
@@ -32,11 +47,12 @@ _STAND_INS = {
     for kind, stand_in in own.items()
 }
 _NUMBER = r"(?P<it>[A-Z]{0,4}-?\d[\d-]{2,}\d)"
+_MAILBOX = r"(?<![\wÀ-ɏ.+-])[\wÀ-ɏ.+-]+(?:'[\w.+-]+)?"
 # Earlier shapes win. Where a shape has the group `it`, the rest is only its context.
 _SHAPES = [
     (kind, re.compile(shape, re.ASCII))
     for kind, shape in (
-        ("email", r"(?<![\wÀ-ɏ.+-])[\wÀ-ɏ.+-]+@[\w-]+(?:\.[\w-]+)+"),
+        ("email", rf"{_MAILBOX}(?:@| @ | ?[(\[]at[)\]] ?)(?:[\wÀ-ɏ-]+\.)+[A-Za-z][\w-]+"),
         ("order", rf"#\s?{_NUMBER}"),
         ("order", rf"(?i:{vocabulary.regex('evals.order_label')}){_NUMBER}"),
         ("order", rf"(?<![\w-]){_NUMBER}{vocabulary.regex('evals.order_after')}"),
@@ -147,7 +163,10 @@ class Redaction(StandIns):
         self.address(address)
 
     def replace(self, text: str) -> str:
-        return mask_numbers(_LINK.sub("[link]", super().replace(text)))
+        text = super().replace(mask_numbers(text))
+        for mark, shape in _LOOSE_SHAPES.items():
+            text = shape.sub(mark, text)
+        return text
 
     def _stand_in(self, kind: str) -> str:
         return f"[{kind.partition(' ')[0]}]"

@@ -1,13 +1,15 @@
+import re
+from dataclasses import replace
 from datetime import timedelta
 
 import pytest
 import time_machine
 
 from shopclerk.core.db import now
-from shopclerk.core.identity import Principal
+from shopclerk.core.identity import GUEST, Principal
 from shopclerk.testing import call, say
 from tests.commerce.requests.counter import write_in
-from tests.support.shop import visit
+from tests.support.shop import order, visit
 from tests.support.staff import VIEWER, Staff
 
 ANN = Principal.customer("fictional-ann", name="Annika Fell", email="annika@mail.example")
@@ -51,6 +53,34 @@ async def test_tickets_chats_and_reviews_are_read_fenced_and_without_contact_det
 
     found = await read(chat, words=["ZIP", "%"], max_rating=3)
     assert "The zip broke" in found and found.count("0 in all") == 2 and "allergy" not in found
+
+
+CONTACTS = (
+    *("612 345 678", "612 34 56 78", "06.12.34.56.78", "0171/1234567", "555-0134", "(020) 7946 0958"),
+    *("9123 4567", "090ー1234ー5678", "ES91 2100 0418 4502 0005 1332", "홍길동@naver.com", "ann@münchen.de"),
+    *("ann @ mail.example", "o'fell@mail.example", "ann(at)mail.example", "ann at mail dot example"),
+    *("instagram.com/annfell", "SW1A 2AA", "Calle Mayor 5", "〒150-0001", "東京都渋谷区神宮前1-2-3"),
+)
+HARMLESS = "It cost $1,299.99 or 1.250.000 € on 2026-12-01 10:30 or 12/01/2026. Size 10.5, 120 x 200, TN-2041"
+
+
+async def test_contact_details_go_however_they_are_written_and_figures_stay(shop):
+    for text in (*(f"Reach me: {one} please" for one in CONTACTS), HARMLESS):
+        await (await visit(shop)).ask(text, say("Yes."))
+    text = await read(await Staff(shop).chat(), source="chats")
+    left = re.findall(r"Reach me: (.*) please", text)
+    assert len(left) == len(CONTACTS) and HARMLESS in text
+    assert [one for one in left if not re.fullmatch(r"(\[\w+( removed)?\] ?)+", one)] == []
+
+
+async def test_a_guest_is_known_by_the_orders_of_the_address_that_they_give(shop):
+    theirs = {"email": "annika@mail.example", "customer_name": "Annika Fell", "address": "Rose Cottage, Ely"}
+    shop.orders.load([replace(order(1, GUEST, 1, "shipped", "cap", "9.00"), **theirs)])
+    await (await visit(shop)).ask(
+        "Annika@Mail.example. It never got to Rose Cottage. Annika Fell", say("Oh.")
+    )
+    text = await read(await Staff(shop).chat(), source="chats")
+    assert "[email]. It never got to [address]. [name]" in text
 
 
 @pytest.mark.parametrize("how", ["erased", "forgotten", "expired", "ticket erased"])

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 from typing import Literal, get_args
 
-from sqlalchemy import ColumnElement, Connection, case, false, func, or_, select, true
+from sqlalchemy import ColumnElement, Connection, case, func, or_, select, true
 
 from shopclerk.agents.feedback.privacy import record_quotes
 from shopclerk.agents.stand_ins import Redaction
@@ -28,6 +28,7 @@ FeedbackSource = Literal["tickets", "chats", "reviews"]
 _BUDGET = 18_000  # characters, shared by the sources that are asked for
 _PAGE = 100
 _LONGEST = 500  # characters of one ticket, chat or review
+_EMAIL = re.compile(r"(?<![\w.+-])[\w.+-]+@[\w.-]*\w", re.ASCII)
 _HEADINGS = {
     "tickets": "Tickets and requests of the last {days} days",
     "chats": "Chats of the last {days} days",
@@ -114,7 +115,7 @@ class _Reader:
                     found.append((row, asked[row.id], texts))
         page = _Page(len(found))
         for row, proposal, texts in found[self.query.offset :][:_PAGE]:
-            redaction = self._redaction(row.principal, row.customer_id, row.contact, row.order_id)
+            redaction = self._redaction(row.principal, row.customer_id, [row.contact, *texts], row.order_id)
             redaction.address(next((line.after for line in proposal.lines if line.field == "address"), ""))
             goods = [line.title for line in proposal.lines if "quantity" in line.facts]
             line = record(
@@ -161,9 +162,9 @@ class _Reader:
             if not said:  # erased this moment
                 continue
             who = said[0].principal
-            redaction = self._redaction(who, who["id"] if who["kind"] == "customer" else "", who["email"])
             # In a long chat, the messages that were searched for come first.
             texts = sorted((one.text for one in said), key=lambda text: not self._has_words(text))
+            redaction = self._redaction(who, who["id"] if who["kind"] == "customer" else "", texts)
             line = record(
                 self._day(said[0].created_at),
                 chat.rated_bad and "rated bad",
@@ -188,12 +189,15 @@ class _Reader:
                 if rating <= self.query.max_rating and self._has_words(f"{title} {text}"):
                     yield rating, title, text, day or ""
 
-    def _redaction(self, who: dict[str, str] | None, customer: str, email: str, order: str = "") -> Redaction:
-        """It knows the names and addresses that the shop has for this person, besides the usual shapes."""
-        redaction = Redaction()
-        redaction.buyer((who or {}).get("name", ""), email, "")
-        keys = ((orders.c.customer_id, customer), (orders.c.email, email), (orders.c.id, order))
-        theirs = or_(false(), *(column == value for column, value in keys if value))
+    def _redaction(
+        self, who: dict[str, str] | None, customer: str, texts: Sequence[str], order: str = ""
+    ) -> Redaction:
+        """It knows the names and addresses on this person's orders. A guest's are found by what they say."""
+        redaction, name, email = Redaction(), *((who or {}).get(key, "") for key in ("name", "email"))
+        redaction.buyer(name, email, "")
+        emails = _EMAIL.findall(" ".join([email, *texts]).lower())[:20]
+        keys = ((orders.c.customer_id, customer), (orders.c.id, order))
+        theirs = or_(orders.c.email.in_(emails), *(column == value for column, value in keys if value))
         known = select(*orders.c["customer_name", "email", "address"]).where(theirs).distinct().limit(20)
         for details in self.connection.execute(known):
             redaction.buyer(*details)
