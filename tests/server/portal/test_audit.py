@@ -2,6 +2,9 @@
 
 import re
 
+from sqlalchemy import update
+
+from shopclerk.commerce.proposals.tables import proposal_lines
 from tests.server.portal.client import portal_of
 from tests.support.staff import APPROVER, Staff
 
@@ -37,6 +40,15 @@ async def test_the_trail_is_searched_by_item_sku_value_person_reason_and_kind(st
         assert await found(q="cap min") == await found(q="ridge", kind="restock") == []
         page = await editor.get("/portal/audit", q="sku-ridge-L")
         assert "(L)" in page.all(".subject")[0]
+
+
+async def test_values_are_found_in_any_script_and_case(stored_shop):
+    async with portal_of(stored_shop, "editor") as editor:
+        await editor.draft("ridge", "edit", title="Écran 방수 재킷")
+        as_upgraded = update(proposal_lines).values(before="등산 재킷")
+        await stored_shop.database.write(lambda connection: connection.execute(as_upgraded))
+        for words in ("방수", "등산", "écran", "ÉCRAN"):
+            assert (await editor.get("/portal/audit", q=words)).all("main li .whole"), words
 
 
 async def test_changes_to_the_staff_are_audited_for_approvers_to_read(shop, approver, viewer):

@@ -66,7 +66,10 @@ def _line_has(word: str) -> ColumnElement[bool]:
 
 
 def _any_has(word: str, *texts: ColumnElement[str]) -> ColumnElement[bool]:
-    return or_(*(text.icontains(word, autoescape=True) for text in texts))
+    # SQLite knows the case of ASCII letters only, and stored JSON may have the others as escapes.
+    cases = {word} if word.isascii() else {word, word.lower(), word.capitalize(), word.upper()}
+    spellings = sorted(cases | {json.dumps(one)[1:-1] for one in cases})
+    return or_(*(text.icontains(one, autoescape=True) for text in texts for one in spellings))
 
 
 def record_change(connection: Connection, kind: str, action: str, by: Principal | None, remark: str) -> None:
