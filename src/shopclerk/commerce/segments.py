@@ -4,6 +4,7 @@ A mailing list has only those whose latest word on marketing is yes. Unknown is 
 """
 
 import asyncio
+import re
 from collections import Counter
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
@@ -14,9 +15,9 @@ from sqlalchemy import Connection, func, select
 
 from shopclerk.commerce.orders import country_name
 from shopclerk.commerce.orders.tables import orders
-from shopclerk.commerce.proposals.tables import audit
+from shopclerk.commerce.proposals import record_change
 from shopclerk.commerce.sales import Buyer, Period, PeriodName, Sales, Window, customer_label
-from shopclerk.core.db import Database, now
+from shopclerk.core.db import Database
 from shopclerk.core.errors import Refusal
 from shopclerk.core.files import csv_file
 from shopclerk.core.identity import Principal, Role
@@ -32,6 +33,8 @@ USUAL_DAYS = {"lapsed": 180, "new": 30}
 USUAL_BEST = 100
 CONSENT = {True: N_("Agreed"), False: N_("Declined"), None: N_("Not known")}
 _FIGURES = (N_("Country"), N_("Orders"), N_("Net sales"), N_("First order"), N_("Last order"))
+# A customer's number. A shop may instead know them by their name, e-mail address or phone number.
+_NUMBER = re.compile(r"(?!0[\d-]{8,}$|\d{3}-\d{3}-\d{4}$)(?=.*\d)[\w:/#-]+", re.ASCII)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -153,7 +156,9 @@ class Segments:
         own = (N_("E-mail address"), N_("Name")) if form == "mailing" else (N_("Marketing consent"),)
         rows = (
             [
-                one.id,
+                one.id
+                if form == "mailing" or _NUMBER.fullmatch(one.id)
+                else customer_label(self.salt, one.id),
                 *(
                     (one.email, one.name)
                     if form == "mailing"
@@ -181,5 +186,4 @@ class Segments:
         remark = translate(
             locale, template, segment=segment.title(locale), count=count, total=len(segment.members)
         )
-        step = {"proposal_id": "", "kind": "customer_export", "action": "exported", "remark": remark}
-        connection.execute(audit.insert().values(at=now(), actor=by.id, **step))
+        record_change(connection, "customer_export", "exported", by, remark)

@@ -5,6 +5,7 @@ import re
 
 import pytest
 
+from shopclerk.commerce.sales import CUSTOMER_LABEL
 from shopclerk.core.identity import Principal
 from shopclerk.server.mcp.calls import McpCaller
 from shopclerk.server.mcp.offer import agent_for_mcp
@@ -119,6 +120,15 @@ async def test_an_export_honours_consent_is_safe_as_a_spreadsheet_and_is_audited
         trail = " ".join((await approver.get("/portal/audit")).all("ol.rows li"))
     assert trail.count("Customer export") == 2 and "Example" not in trail
     assert "No order in the 180 days to 2025-02-06: a mailing list of 1, out of 3." in trail
+
+
+async def test_figures_have_no_address_or_name_that_a_shop_uses_as_a_customers_id(open_shop, tmp_path):
+    shop, ids = open_shop(stocked=False), ("ann@mail.example", "Bo Example", "010-2345-6789", "C-1042")
+    rows = [f"{n},2025-01-05,Tent,{9 - n},50.00,{id},no" for n, id in enumerate(ids)]
+    load(shop, tmp_path, "\n".join(["Order,Date,Product,Qty,Price,Customer ID,Accepts marketing", *rows]))
+    async with portal_of(shop, "approver") as approver:
+        *hidden, number = (row[0] for row in rows_of(await approver.post("/portal/segments", figures="1")))
+    assert number == "C-1042" and all(map(CUSTOMER_LABEL.fullmatch, hidden))
 
 
 async def test_sales_by_country_are_shown_and_may_be_quoted(seller):

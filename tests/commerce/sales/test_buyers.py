@@ -3,7 +3,7 @@ from datetime import UTC, date
 
 import pytest
 
-from shopclerk.commerce.orders import country_name, region_name
+from shopclerk.commerce.orders import country_name, read_order, region_name
 from shopclerk.commerce.sales import Period, store_imported_orders
 from shopclerk.connectors.order_files.orders import read_order_file
 from shopclerk.core.identity import Principal
@@ -97,3 +97,23 @@ def test_a_shopify_export_gives_the_billing_place_of_what_is_not_shipped(tmp_pat
         ("CA", "ON", "Ann Example", True, "Toronto, ON, CA"),
         ("US", "NY", "Bo Example", False, ""),
     ]
+
+
+async def test_a_no_outweighs_a_yes_of_the_same_day_and_no_yes_moves_to_a_new_address(open_shop, tmp_path):
+    shop, head = open_shop(stocked=False), "Order,Date,Product,Qty,Price,Customer ID,Email,Accepts marketing"
+    answers = [(1, 7, "no"), (2, 7, "yes"), (3, 8, "yes"), (4, 8, "no"), (5, 9, "yes")]
+    rows = [f"{n},2025-01-05,Mug,1,10.00,{id},{id}@mail.example,{word}" for n, id, word in answers]
+    load(shop, tmp_path, "\n".join([head, *rows]))
+    load(shop, tmp_path, f"{head}\n5,2025-01-05,Mug,1,10.00,9,another@mail.example,")
+    _, buyers = await shop.sales.buyers("all")
+    assert {id: one.accepts_marketing for id, one in buyers.items()} == {"7": False, "8": False, "9": None}
+
+
+@pytest.mark.parametrize("prefer", [None, "file"])
+def test_an_import_leaves_an_order_its_cart_and_visitor(seller, tmp_path, prefer):
+    first, *_ = load(seller, tmp_path, SHEET)
+    seller.orders.load([replace(first, cart="c1", visitor="1.held.x")])
+    store_imported_orders(seller.database, seller.settings, [first], lambda _: None, prefer)
+    with seller.database.reading() as connection:
+        kept = read_order(connection, first.id, "USD")
+    assert (kept.cart, kept.visitor) == ("c1", "1.held.x")

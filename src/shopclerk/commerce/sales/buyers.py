@@ -106,5 +106,7 @@ def _orders(connection: Connection, which: ColumnElement[bool]) -> Iterator[tupl
     sums = (type_coerce(column, BigInteger) for column in orders.c[*OrderAmounts._fields[1:]])
     about = orders.c["id", "placed_at", "customer_id", "customer_name", "email", "accepts_marketing"]
     heads = select(orders.c.status, *sums, *about, orders.c.country, orders.c.region).where(which)
-    for row in connection.execute(heads.order_by(orders.c.placed_at).execution_options(yield_per=2000)):
+    # A file may give only the day. Then a refusal of marketing must be the last word.
+    heads = heads.order_by(orders.c.placed_at, orders.c.accepts_marketing.is_(False))
+    for row in connection.execute(heads.execution_options(yield_per=2000)):
         yield row, *order_sales(OrderAmounts(*row[:6]), lines.get(row.id, ()))

@@ -73,7 +73,8 @@ class Comparison:
             if held := next((stored[id] for id in order_id_spellings(order.id) if id in stored), None):
                 if held.id in anonymous and not why_another_order(order, held, self.zone):
                     self.of_erased.append(order)
-                version = replace(order, email=order.email.lower())
+                # No file says where an order came from.
+                version = replace(order, email=order.email.lower(), cart=held.cart, visitor=held.visitor)
                 version = with_customer_changes(version, held, changed_here.get(held.id, {}))
                 if (chosen := replace(self._choose(version, held), id=held.id)) != held:
                     batch.orders.append(chosen)
@@ -117,7 +118,9 @@ class Comparison:
                         "Order {number} has {part} in the file than in the shop.", number=number, part=part
                     )
                 )
-        # What the file doesn't say stays as it is.
+        # What the file doesn't say stays as it is, but consent doesn't pass to another address.
+        is_readdressed = new.email and held.email and new.email != held.email
+        consent = None if is_readdressed and held.accepts_marketing else held.accepts_marketing
         return replace(
             new,
             status=held.status if has_earlier_status(new, held) else new.status,
@@ -127,9 +130,7 @@ class Comparison:
             country=new.country or held.country,
             region=new.region or held.region,
             customer_name=new.customer_name or held.customer_name,
-            accepts_marketing=held.accepts_marketing
-            if new.accepts_marketing is None
-            else new.accepts_marketing,
+            accepts_marketing=consent if new.accepts_marketing is None else new.accepts_marketing,
             shipments=held.shipments,
         )
 
