@@ -66,6 +66,23 @@ async def test_both_groups_orders_are_found_alike_and_a_browsers_word_is_no_orde
     assert await shop.holdouts.report() == found
 
 
+async def test_a_stranger_can_neither_take_an_order_nor_spoil_its_buyers_claim(shop, travel):
+    await shop.holdouts.start(APPROVER, 50)
+    buyer, stranger = await join(shop, "shown"), await join(shop, "held")
+    async with portal_of(shop) as site:
+        for visitor, body in (
+            (buyer, {"order": 1, "email": "Ann@mail.example"}),
+            (stranger, {"order": 1}),
+            (stranger, {"order": 2, "email": "guess@mail.example"}),
+        ):
+            await site.client.post("/api/visitors/orders", headers=bearer(visitor), json=body)
+    credit_note = placed(3, price="-40.00", days_ago=-8, email="ann@mail.example", lines=())
+    shop.orders.load([placed(1, email="ann@mail.example"), placed(2, email="bo@mail.example"), credit_note])
+    travel(days=9)
+    found = await shop.holdouts.report()
+    assert (found.shown.buyers, found.shown.revenue, found.held_out.buyers) == (1, usd(60), 0)
+
+
 async def test_one_huge_order_counts_only_as_much_as_the_shops_large_ones(shop, travel):
     await shop.holdouts.start(APPROVER, 50)
     whale = placed(1, price="90000.00", visitor=await join(shop, "shown"))

@@ -68,6 +68,12 @@ def test_there_is_no_estimate_until_the_smaller_group_could_have_fifty_buyers():
     assert (found["basket"].percent, found["basket"].verdict) == (0, "unclear")
 
 
+def test_neither_conversion_nor_basket_is_a_finding_while_revenue_is_none():
+    found = lifts(GroupSums.of(9000, [[80]] * 1000, 999), GroupSums.of(9000, [[100]] * 800, 999))
+    assert [found[m].percent for m in MEASURES] == [25, -20, 0]
+    assert all(one.low <= 0 <= one.high and one.verdict == "unclear" for one in found.values())
+
+
 def test_a_planted_lift_is_found_and_lies_inside_its_interval():
     *_, last = daily_lifts(1, days=10, visitors=150_000, held_out=0.5, conversion=1.1)
     assert [last[m].verdict for m in MEASURES] == ["higher", "unclear", "higher"]
@@ -78,7 +84,7 @@ def test_a_planted_lift_is_found_and_lies_inside_its_interval():
 @pytest.mark.parametrize("held_out", [0.5, 0.1])
 def test_no_effect_is_called_one_in_about_one_year_of_daily_looks_in_twenty(held_out):
     missed, _ = rates(500, {}, days=365, visitors=1000, held_out=held_out)
-    assert all(0.01 <= missed[m] <= 0.06 for m in MEASURES)
+    assert 0.01 <= missed["any"] <= 0.06
 
 
 @pytest.mark.long

@@ -13,6 +13,7 @@ from typer.testing import CliRunner
 from shopclerk.agents.merchant import results_cards
 from shopclerk.chat.tables import entries
 from shopclerk.cli.main import app
+from shopclerk.commerce.activity.tables import activity
 from shopclerk.commerce.usage.days import close_days
 from shopclerk.core.db import now
 from shopclerk.core.identity import GUEST, Principal
@@ -20,6 +21,7 @@ from shopclerk.core.money import Money
 from shopclerk.server.demo.holdout import add_fictional_holdout
 from shopclerk.testing import call, say
 from tests.commerce.requests.counter import write_in
+from tests.commerce.sales.test_buyers import load
 from tests.server.portal.client import bearer, portal_of
 from tests.support.card_text import words_left_out
 from tests.support.shop import ONE, TWO, order, usd, visit
@@ -69,6 +71,43 @@ async def test_only_real_orders_count_each_once_and_less_their_refunds(stored_sh
     shop.orders.load([placed(3, ONE, price="5.00", status="cancelled")])
     assert (await shop.results.report("last_30_days")).net_sales == usd(170)
     assert (await shop.export(ONE))["orders_after_a_chat"]["order-2"] == "checkout"
+
+
+async def test_an_orders_number_without_its_address_claims_nothing(shop):
+    async with portal_of(shop) as site:
+        await check_out(shop, site, await visit(shop), order=1)
+        await check_out(shop, site, await visit(shop), order=2, email="guess@mail.example")
+        await check_out(shop, site, await visit(shop), order=3, email=" Ann@Mail.example")
+    shop.orders.load([placed(n, price=f"{n}.00", email="ann@mail.example") for n in (1, 2, 3)])
+    assert (await shop.results.report("last_7_days")).net_sales == usd(3)
+    assert "mail.example" not in str(await shop.database.read(lambda c: c.execute(activity.select()).all()))
+
+
+async def test_a_credit_note_comes_off_the_order_whose_goods_came_back(stored_shop, tmp_path):
+    shop, ann, bo = stored_shop, Principal.customer("7"), Principal.customer("8")
+    for one in (ann, bo):
+        await (await visit(shop, one)).add("cap")
+
+    def at(hours):
+        return (now() + timedelta(hours=hours, seconds=2)).isoformat(timespec="seconds")
+
+    rows = [
+        f"101,{at(-48)},Tent,2,50.00,7",  # before the chat
+        f"101,{at(-48)},Lamp,1,9.00,7",
+        f"102,{at(0)},Tent,1,50.00,7",
+        f"102,{at(0)},Mug,3,10.00,7",
+        f"103,{at(0)},Mug,1,10.00,8",
+        f"104,{at(0)},Mug,5,10.00,9",
+        f"C105,{at(1)},Tent,-2,50.00,7",  # one from each of her orders
+        f"C105,{at(1)},Lamp,-1,9.00,7",
+        f"C105,{at(1)},Mug,-1,10.00,7",
+        f"C106,{at(1)},Mug,-1,10.00,8",  # all that he bought
+        f"C107,{at(1)},Mug,-5,10.00,9",
+        f"C108,{at(1)},Mug,-1,10.00,",  # nobody's
+    ]
+    load(shop, tmp_path, "\n".join(["Order,Date,Product,Qty,Price,Customer ID", *rows]))
+    found = await shop.results.report("all")
+    assert (found.orders, found.net_sales) == (1, usd(20))
 
 
 async def test_the_figures_outlast_the_conversations_even_of_days_with_no_model(shop, travel):

@@ -1,6 +1,7 @@
 """A holdout in the browser: nothing before consent, by each kind of site's own signal."""
 
 import json
+from urllib.parse import urljoin
 
 import pytest
 from playwright.async_api import expect
@@ -8,6 +9,9 @@ from sqlalchemy import select
 
 from shopclerk.commerce.holdout import service
 from shopclerk.commerce.holdout.tables import visitor_claims, visitors
+from shopclerk.commerce.orders import OrderClaim, claimed_orders
+from shopclerk.evals.sample.products import sample_listings
+from tests.server.widget.sample import Sample
 from tests.support.staff import APPROVER
 
 pytestmark = pytest.mark.asyncio(loop_scope="module")
@@ -105,3 +109,31 @@ async def test_the_other_group_chats_as_ever_and_nobody_loses_a_chat_that_they_b
     await shown.page.wait_for_function("!document.cookie")
     await shown.open(store.page())
     assert await stored(store.shop, visitors.c.held_out) == [False]
+
+
+@pytest.mark.long
+async def test_the_demo_asks_for_consent_and_reports_its_order_until_the_holdout_ends(
+    visitor, tmp_path, draws
+):
+    with Sample.open(tmp_path / "shop", "en") as sample:
+        shop, page = sample.shop, visitor.page
+        await shop.holdouts.start(APPROVER, 50)
+        await visitor.go(sample.url)
+        assert await stored(shop, visitors.c.id) == []
+        draws.append(0)
+        await page.get_by_label("Allow analytics").check()
+        await expect(visitor.launcher).to_have_count(0)
+
+        variant = next(one for one in sample_listings("en") if one.status == "active").product.variants[0]
+        _, cart = await shop.carts.change("shopper", {variant.id: 1})
+        await page.goto(urljoin(sample.url, shop.checkout.link("shopper", cart)))
+        async with page.expect_response("**/api/visitors/orders"):
+            await page.locator("form[method=post] button").last.click()
+        claims = await shop.database.read(
+            lambda c: [OrderClaim(*r) for r in c.execute(select(visitor_claims))]
+        )
+        assert len(await shop.database.read(claimed_orders, claims)) == 1
+
+        await shop.holdouts.stop(APPROVER)
+        await visitor.go(sample.url)
+        assert await page.context.cookies() == [] and await page.get_by_label("Allow analytics").count() == 0

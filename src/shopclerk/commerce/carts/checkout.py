@@ -134,12 +134,13 @@ class Checkout:
         await self.carts.database.write(edit_cart, link.owner, remember)
         return cart
 
-    async def complete(self, token: str, order: str = "") -> None:
+    async def complete(self, token: str, order: str = "", email: str = "") -> None:
         """Takes what was bought out of the cart. It succeeds once, so a second submit can be told apart.
 
         After sign-out, it succeeds only for a link that was read before then and not since.
         It counts a use of the code that the last `read` applied, and does nothing if none is left.
-        `order` is the id or number of the order that was placed, which then counts as following the chat.
+        `order` is the id or number of the order that was placed, which then counts as following the chat,
+        if `email` is that order's address.
         """
         link = await self.carts.database.read(self._open, token)
         if link.has_ended and link.given is None:
@@ -156,8 +157,8 @@ class Checkout:
             before, _ = edit_cart(connection, link.owner, paid)
             if code := before.hand_off.codes.get(link.id):
                 count_use(connection, code, link.owner)
-            if reference := order_reference(order):
-                record_outcome(connection, link.chat, "ordered", reference)
+            if order:
+                record_outcome(connection, link.chat, "ordered", order_reference(order, email))
 
         await self.carts.database.write(close)
 

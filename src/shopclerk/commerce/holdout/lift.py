@@ -3,11 +3,14 @@
 An ordinary 95% interval, looked at daily, sooner or later leaves out zero by chance. These are confidence
 sequences on the logarithm of the ratio of the groups' means, with Robbins and Siegmund's boundary: from the
 first look on, all of them together miss the truth with a chance of at most 5%.
+
+Three measures would be three chances of a false finding. So revenue is tested first, and until it differs the
+other two intervals are stretched to reach zero.
 """
 
 import math
 from collections.abc import Callable, Sequence
-from dataclasses import astuple, dataclass
+from dataclasses import astuple, dataclass, replace
 from decimal import Decimal
 from operator import add
 from typing import Literal
@@ -17,6 +20,7 @@ Measure = Literal["conversion", "basket", "revenue"]
 # The first look: the buyers that the smaller group would have with no effect. Fewer are too skewed.
 LEAST_BUYERS = 50
 _FIRST_Z = 2.7955  # solves 2 * (1 - cdf(z) + z * pdf(z)) = 0.05
+_ZERO = Decimal("0.0")
 
 
 @dataclass(frozen=True)
@@ -69,7 +73,13 @@ def lifts(shown: GroupSums, held_out: GroupSums) -> dict[Measure, Lift]:
     if progress < 1 or min(shown.buyers, held_out.buyers) < 2:
         return {}
     z = math.sqrt(_FIRST_Z**2 + math.log(progress))
-    return {name: _lift(measure(shown), measure(held_out), z) for name, measure in _MEASURES.items()}
+    found = {name: _lift(measure(shown), measure(held_out), z) for name, measure in _MEASURES.items()}
+    if found["revenue"].verdict != "unclear":
+        return found
+    return {
+        name: replace(one, low=min(one.low, _ZERO), high=max(one.high, _ZERO), verdict="unclear")
+        for name, one in found.items()
+    }
 
 
 # Each gives a group's mean and, by the delta method, the variance of its logarithm.

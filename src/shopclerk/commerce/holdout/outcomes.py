@@ -16,7 +16,7 @@ from shopclerk.commerce.holdout.lift import GroupSums, Lift, Measure, first_look
 from shopclerk.commerce.holdout.tables import holdouts, visitor_claims, visitors
 from shopclerk.commerce.orders import CLAIM_WITHIN, OrderClaim, OrderService, claimed_orders, order_reference
 from shopclerk.commerce.orders.tables import orders
-from shopclerk.commerce.sales import kept_orders
+from shopclerk.commerce.sales import kept_orders, less_credit_notes
 from shopclerk.core.batches import batches
 from shopclerk.core.cards import to_json
 from shopclerk.core.db import AMOUNT_DIGITS, now
@@ -48,7 +48,7 @@ class HoldoutReport:
     started_at: datetime
     ended_at: datetime | None
     fictional: bool
-    # By revenue for each visitor alone, so that three measures are not three chances.
+    # By revenue for each visitor.
     verdict: Literal["too_early", "no_clear_difference", "higher", "lower"]
     shown: GroupFigures
     held_out: GroupFigures
@@ -73,7 +73,7 @@ def holdout_report(connection: Connection, run: Run, currency: str) -> HoldoutRe
         )
 
     until = _complete_until(connection, run)
-    sums, cap = _sums(connection, run, until)
+    sums, cap = _sums(connection, run, until, currency)
     found, is_over = lifts(**sums), run.ended_at is not None
     clear = found["revenue"].verdict if found else "unclear"
     later = (visitors.c.holdout == run.id) & (visitors.c.joined_at > until)
@@ -99,7 +99,9 @@ def _complete_until(connection: Connection, run: Run) -> datetime:
     return min(now(), run.ended_at or now(), newest) - WEEK
 
 
-def _sums(connection: Connection, run: Run, until: datetime) -> tuple[dict[str, GroupSums], int]:
+def _sums(
+    connection: Connection, run: Run, until: datetime, currency: str
+) -> tuple[dict[str, GroupSums], int]:
     """Each group's, of the visitors who joined by then or have expired, and the cap that was used."""
     these = (visitors.c.holdout == run.id) & (visitors.c.joined_at <= until)
     counted = select(visitors.c.held_out, func.count()).where(these).group_by(visitors.c.held_out)
@@ -107,14 +109,14 @@ def _sums(connection: Connection, run: Run, until: datetime) -> tuple[dict[str, 
     # From all of the shop's orders, so it knows nothing of the groups.
     earlier = orders.c.placed_at <= until + WEEK
     cap = run.cap or order_cap([order.net for order in kept_orders(connection, earlier, limit=_CAP_FROM)])
-    buyers = _buyers(connection, run.id, until)
+    buyers = _buyers(connection, run.id, until, currency)
     return {
         name: GroupSums(**run.sums.get(name, {})) + GroupSums.of(counts.get(held, 0), buyers[held], cap)
         for name, held in _GROUPS.items()
     }, cap
 
 
-def _buyers(connection: Connection, run: int, until: datetime) -> dict[bool, list[list[int]]]:
+def _buyers(connection: Connection, run: int, until: datetime, currency: str) -> dict[bool, list[list[int]]]:
     """By whether they were held out: each buyer's orders' values."""
     since = (
         connection.scalar(select(func.min(visitors.c.joined_at)).where(visitors.c.holdout == run)) or until
@@ -132,13 +134,15 @@ def _buyers(connection: Connection, run: int, until: datetime) -> dict[bool, lis
         for row in connection.execute(select(visitors).where(visitors.c.id.in_(ids)))
         if row.holdout == run and row.joined_at <= until  # in the query, this would make SQLite scan the run
     }
+    theirs = {order.id: known[id] for order, id in found if id in known}
     values: defaultdict[str, list[int]] = defaultdict(list)
-    for order, id in reversed(found):
-        if visitor := known.get(id):
-            # A file may give only the day, whose start is before they came.
-            start = visitor.joined_at - (CLAIM_WITHIN if order.zoneless else timedelta())
-            if start <= order.placed_at <= visitor.joined_at + WEEK:
-                values[visitor.id].append(order.net)
+    tied = [order for order, _ in found if order.id in theirs]
+    for order in reversed(less_credit_notes(connection, tied, currency)):
+        visitor = theirs[order.id]
+        # A file may give only the day, whose start is before they came.
+        start = visitor.joined_at - (CLAIM_WITHIN if order.zoneless else timedelta())
+        if start <= order.placed_at <= visitor.joined_at + WEEK:
+            values[visitor.id].append(order.net)
     return {
         held: [each[:MOST_ORDERS] for id, each in values.items() if known[id].held_out == held]
         for held in _GROUPS.values()
@@ -168,7 +172,8 @@ class HoldoutHook(DataHook):
         expiring = select(visitors.c.holdout).where(visitors.c.joined_at <= old)
         runs = select(holdouts).where(holdouts.c.id.in_(expiring)).with_for_update(key_share=True)
         for run in connection.execute(runs).all():
-            sums, cap = _sums(connection, run, min(old, _complete_until(connection, run)))
+            until = min(old, _complete_until(connection, run))
+            sums, cap = _sums(connection, run, until, self.settings.currency)
             has_orders = any(one.orders for one in sums.values())
             kept = {
                 "sums": {name: asdict(one) for name, one in sums.items()},
@@ -183,7 +188,8 @@ class HoldoutHook(DataHook):
         own = orders.c.id.in_(self.service.ids(subject.principal))
         found = connection.execute(select(*orders.c["id", "number", "visitor"]).where(own)).all()
         names = {order_reference(name) for order in found for name in (order.id, order.number)}
-        claims = connection.execute(select(visitor_claims).where(visitor_claims.c.reference.in_(names)))
+        every = connection.execute(select(visitor_claims)) if names else ()
+        claims = (row for row in every if row.reference.startswith(tuple(names)))
         claimed = claimed_orders(connection, [OrderClaim(*row) for row in claims])
         ids = {id for order in found for id in (order.visitor, *claimed.get(order.id, ()))}
         return visitors.c.id.in_(ids)

@@ -72,7 +72,7 @@ class Holdouts:
 
         return await self.database.write(write)
 
-    async def claim(self, visitor: str, order: str) -> None:
+    async def claim(self, visitor: str, order: str, email: str = "") -> None:
         """Notes a browser's word that it placed this order. It is dropped if it could never count."""
         in_their_week = (visitors.c.id == visitor) & (visitors.c.joined_at > now() - WEEK)
         made = select(func.count()).where(visitor_claims.c.visitor == visitor)
@@ -80,7 +80,7 @@ class Holdouts:
         def write(connection: Connection) -> None:
             is_known = connection.scalar(select(visitors.c.id).where(in_their_week).with_for_update())
             if is_known and connection.execute(made).scalar_one() < MOST_ORDERS:
-                claim = {"visitor": visitor, "reference": order_reference(order), "at": now()}
+                claim = {"visitor": visitor, "reference": order_reference(order, email), "at": now()}
                 connection.execute(insert(connection, visitor_claims).on_conflict_do_nothing(), claim)
 
         await self.database.write(write)

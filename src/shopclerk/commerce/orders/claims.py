@@ -1,10 +1,14 @@
-"""Finds the orders that a checkout or a browser has named. Its word alone is no order."""
+"""Finds the orders that a checkout or a browser has named. Its word alone is no order.
+
+Order numbers are easy to guess, so a claim must also give the order's e-mail address, if it has one.
+"""
 
 import re
 from collections import defaultdict
 from collections.abc import Sequence
 from datetime import datetime, timedelta
-from typing import NamedTuple
+from hashlib import sha256
+from typing import Any, NamedTuple
 
 from sqlalchemy import Connection, select
 
@@ -20,8 +24,14 @@ class OrderClaim(NamedTuple):
     at: datetime
 
 
-def order_reference(id_or_number: str) -> str:
-    return id_or_number.strip().removeprefix("#").casefold()
+def order_reference(id_or_number: str, email: str = "") -> str:
+    """It keeps 16 bits of the address's hash: too many to guess in a few claims, too few to name anybody."""
+    name, email = id_or_number.strip().removeprefix("#").casefold(), email.strip().lower()
+    return f"{name}\t{sha256(f'{name} {email}'.encode(errors='replace')).hexdigest()[:4]}" if email else name
+
+
+def _name(reference: str) -> str:
+    return reference.partition("\t")[0]
 
 
 def visitor_id(noted: object) -> str:
@@ -35,16 +45,19 @@ def claimed_orders(connection: Connection, claims: Sequence[OrderClaim]) -> dict
         return {}
     times = [claim.at for claim in claims]
     near = orders.c.placed_at.between(min(times) - CLAIM_WITHIN, max(times) + CLAIM_WITHIN)
-    wanted = {claim.reference for claim in claims}
-    named: defaultdict[str, list[tuple[str, datetime]]] = defaultdict(list)
-    found = connection.execute(select(*orders.c["id", "number", "placed_at"]).where(near)).all()
+    wanted = {_name(claim.reference) for claim in claims}
+    named: defaultdict[str, list[Any]] = defaultdict(list)
+    found = connection.execute(select(*orders.c["id", "number", "placed_at", "email"]).where(near)).all()
     # Numbers first: on one platform, an order's id can be another order's number.
     for column in ("number", "id"):
         for order in found:
             if (name := order_reference(getattr(order, column))) in wanted:
-                named[name].append((order.id, order.placed_at))
+                named[name].append(order)
     claimed: defaultdict[str, set[str]] = defaultdict(set)
     for claim in claims:
-        if ids := [id for id, at in named[claim.reference] if abs(at - claim.at) <= CLAIM_WITHIN]:
-            claimed[ids[0]].add(claim.by)
+        for order in named[name := _name(claim.reference)]:
+            is_proven = not order.email or order_reference(name, order.email) == claim.reference
+            if is_proven and abs(order.placed_at - claim.at) <= CLAIM_WITHIN:
+                claimed[order.id].add(claim.by)
+                break
     return claimed

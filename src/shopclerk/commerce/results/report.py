@@ -18,6 +18,7 @@ from shopclerk.commerce.sales import (
     Sales,
     SalesSummary,
     kept_orders,
+    less_credit_notes,
     midnight,
     percent_of,
 )
@@ -83,6 +84,7 @@ class AssistantResults:
             for row in connection.execute(select(chat_orders).join(orders).where(placed))
         }
         kept = kept_orders(connection, placed, orders.c.id.in_(select(chat_orders.c.order_id)))
+        kept = less_credit_notes(connection, kept, currency)
         net = Money(Decimal(sum(order.net for order in kept)).scaleb(-AMOUNT_DIGITS), currency)
         by_tie, cost = Counter(ties[order.id] for order in kept), customers + staff
         whole = shop.now.net_sales if shop.now else None

@@ -1,6 +1,7 @@
 """What sold, and what that means for stock. Every figure comes from a query."""
 
 from .buyers import CUSTOMER_LABEL, Buyer, PlaceSales, customer_label
+from .credit_notes import less_credit_notes
 from .figures import Point, SalesFigures, SalesSummary, Series
 from .forecast import RANGE_PERCENT, Forecaster, ForecastScore
 from .intake import Prefer, link_order_lines, store_imported_orders

@@ -13,7 +13,7 @@ from shopclerk.chat.turn import MAX_MESSAGE
 from shopclerk.commerce.requests import CustomerRequests
 from shopclerk.core.errors import BadInput, NotFound
 from shopclerk.core.languages.translation import LOCALES, N_, script_words, translate
-from shopclerk.server.api.visitors import OrderName
+from shopclerk.server.api.visitors import OrderEmail, OrderName
 from shopclerk.server.api.widget_sites import WidgetLoads
 from shopclerk.server.http import BearerToken
 from shopclerk.shop import Shop
@@ -34,6 +34,7 @@ class PageCart(BaseModel):
 
 class CompletedCheckout(BaseModel):
     order: OrderName | None = None
+    email: OrderEmail = ""
 
 
 class TicketNews(BaseModel):
@@ -80,7 +81,8 @@ def storefront_routes(shop: Shop) -> APIRouter:
 
     @routes.post("/checkout/complete", status_code=204)
     async def complete_checkout(token: BearerToken, body: CompletedCheckout | None = None) -> None:
-        await shop.checkout.complete(token, (body and body.order) or "")
+        body = body or CompletedCheckout()
+        await shop.checkout.complete(token, body.order or "", body.email)
 
     @routes.get("/shopping/widget")
     async def widget(request: Request, locale: str = "") -> dict[str, Any]:

@@ -12,10 +12,14 @@ from shopclerk.shop import Shop
 OrderName = Annotated[
     str, Field(pattern=r"^[^\x00-\x1f]{1,100}$", coerce_numbers_to_str=True, description="An id or a number")
 ]
+OrderEmail = Annotated[
+    str, Field(max_length=320, description="The order's. Without it, a number is no proof")
+]
 
 
 class PlacedOrder(BaseModel):
     order: OrderName
+    email: OrderEmail = ""
 
 
 def visitor_routes(shop: Shop) -> APIRouter:
@@ -28,7 +32,7 @@ def visitor_routes(shop: Shop) -> APIRouter:
     @routes.post("/orders", status_code=204)
     async def report_order(token: BearerToken, body: PlacedOrder) -> None:
         """It answers alike whether or not there is such an order."""
-        await shop.holdouts.claim(visitor_id(token), body.order)
+        await shop.holdouts.claim(visitor_id(token), body.order, body.email)
 
     @routes.delete("", status_code=204)
     async def leave_holdout(token: BearerToken) -> None:

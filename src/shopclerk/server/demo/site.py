@@ -62,6 +62,7 @@ class StorefrontPages:
             settings=shop.settings,
             basic=shop.mode == "basic",
             paused=await shop.customers_mode() != shop.mode,
+            holdout=await shop.holdouts.running(),
             customer=customer,
             customer_token=shop.customer_token(customer.principal) if customer else "",
             categories=await self.categories(),
@@ -249,7 +250,7 @@ def _payment_routes(pages: StorefrontPages) -> APIRouter:
                     )
                 # The order comes first: stopping between the two leaves a full cart, not a lost order.
                 await asyncio.to_thread(shop.orders.load, [order])
-                await shop.checkout.complete(token, order.id)
+                await shop.checkout.complete(token, order.id, order.email)
         return RedirectResponse(_checkout_url(token=token), 303)
 
     return routes

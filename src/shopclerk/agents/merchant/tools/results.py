@@ -75,7 +75,8 @@ def _holdout_text(ctx: MerchantContext, card: HoldoutCard | None) -> str:
         f"{'FICTIONAL demo data, which proves nothing. ' if report.fictional else ''}"
         f"Holdout of {report.percent}%, {records.dates_text(card.period)}: {_VERDICTS[report.verdict]}. "
         f"{report.shown.visitors} visitors with the assistant, {report.held_out.visitors} without. "
-        f"Lift: {'; '.join(lifts) or 'too few buyers for an estimate'}."
+        f"Lift: {'; '.join(lifts) or 'too few buyers for an estimate'}. "
+        "An interval that reaches zero is no finding."
     )
 
 

@@ -1,4 +1,4 @@
-// Loaded only while a holdout is on. Until the site reports consent to analytics, it stores and sends nothing.
+// Loaded only for a holdout. Until the site reports consent to analytics, it stores and sends nothing.
 // Both groups run the same code, except that one gets no widget.
 import { request } from "../http.js";
 import { stored } from "../stored.js";
@@ -49,7 +49,7 @@ export async function mountUnlessHeldOut({ server }, run, attach) {
       keep(id);
       show();
       markCart(id);
-      for (const order of orders.splice(0)) await request(`${url}/orders`, { token: id, body: { order }, keepalive: true });
+      for (const order of orders.splice(0)) await request(`${url}/orders`, { token: id, body: order, keepalive: true });
     } else if (consents === false && id) {
       keep("");
       show();
@@ -84,6 +84,12 @@ export async function mountUnlessHeldOut({ server }, run, attach) {
   return new Proxy({}, { get: (_, name) => (name === "then" ? undefined : forward(name)) });
 }
 
+// Once the holdout has ended, nothing follows their consent, so the cookie must not stay.
+export function forgetVisitor() {
+  keep("");
+  markCart("");
+}
+
 // A cookie, as the shop's own server reads it when the order is placed.
 function keep(id) {
   const secure = location.protocol === "https:" ? "; Secure" : "";
@@ -104,9 +110,9 @@ function markCart(id) {
 function readSiteEvents(onConsent, onOrder) {
   const events = (window.shopclerkEvents ??= []);
   events.push = (...added) => {
-    for (const { consent, order } of added) {
+    for (const { consent, order, email } of added) {
       if (typeof consent === "boolean") onConsent(consent);
-      if (order) onOrder(String(order));
+      if (order) onOrder({ order: String(order), email: email ?? "" });
     }
   };
   events.push(...events.splice(0));

@@ -25,6 +25,7 @@ export async function mount(options) {
     await widget.attach();
     return widget;
   };
+  if (!config.holdout && document.cookie.includes("shopclerk_visitor=")) (await import("./holdout.js")).forgetVisitor();
   return config.holdout ? (await import("./holdout.js")).mountUnlessHeldOut(options, config.holdout, attach) : attach();
 }
 
