@@ -193,6 +193,19 @@ async def test_advice_and_the_users_own_numbers_are_not_marked(staff):
     assert answer.text.splitlines() == [s if ok else f"{s} [unverified]" for s, ok in sentences.items()]
 
 
+async def test_the_users_percentage_of_a_known_amount_is_checked_by_working_it_out(staff):
+    sentences = {
+        "At 7%, each cap would cost you $1.26.": True,
+        "It was $18.00, so 7% is $1.26.": True,
+        "With 7% on top it comes to $19.26.": True,
+        "At 7%, each cap would cost you $1.36.": False,
+        "At 9%, each cap would cost you $1.62.": False,
+        "Your refunds were $1.26, or 7%.": False,
+    }
+    answer = await (await staff.chat()).ask("what is 7% on the sun cap?", say("\n".join(sentences)))
+    assert answer.text.splitlines() == [s if ok else f"{s} [unverified]" for s, ok in sentences.items()]
+
+
 async def test_the_look_ahead_takes_no_word_of_business_for_a_misspelled_product(shop):
     titles = ["Forest Print", "Wooden Crate", "Recorder", "Profile Lamp", "Margarine Dish", "Export Stout"]
     shop.catalog.load([listing(title, title, "9", title.split()[-1] + "s") for title in titles])

@@ -5,6 +5,7 @@ from datetime import timedelta
 import pytest
 import time_machine
 
+from shopclerk.commerce.requests.tables import tickets
 from shopclerk.core.db import now
 from shopclerk.core.identity import GUEST, Principal
 from shopclerk.testing import call, say
@@ -81,6 +82,22 @@ async def test_a_guest_is_known_by_the_orders_of_the_address_that_they_give(shop
     )
     text = await read(await Staff(shop).chat(), source="chats")
     assert "[email]. It never got to [address]. [name]" in text
+
+
+async def test_open_tickets_come_oldest_first_and_finding_nothing_says_what_there_is(stored_shop):
+    shop, chat = stored_shop, await Staff(stored_shop).chat(VIEWER)
+    assert "the shop has none on record" in await read(chat, open_tickets=True)
+    with time_machine.travel(now() - timedelta(50)):
+        await write_in(await visit(shop, ANN), "The pole is bent.")
+    text = await read(chat, source="tickets")
+    assert f"since {(now() - timedelta(30)).date()}: 0 in all" in text and "has 1 on record" in text
+    for words in ("The zip broke.", "Wrong size."):
+        await write_in(await visit(shop, ANN), words)
+    await shop.database.write(
+        lambda c: c.execute(tickets.update().where(tickets.c.number == 3).values(status="closed"))
+    )
+    text = await read(chat, open_tickets=True)
+    assert text.index("is bent") < text.index("zip broke") and "Wrong size" not in text
 
 
 @pytest.mark.parametrize("how", ["erased", "forgotten", "expired", "ticket erased"])

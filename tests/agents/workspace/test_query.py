@@ -7,6 +7,7 @@ import duckdb
 from sqlalchemy import delete, update
 
 from shopclerk.agents.attachments.uploads import upload_file
+from shopclerk.agents.merchant.evidence import typed_in, without_text_filters
 from shopclerk.agents.sql_views.views import SQL_VIEWS
 from shopclerk.catalog.store.changes import record_edit
 from shopclerk.catalog.store.tables import products, promotions
@@ -237,3 +238,22 @@ async def test_a_figure_from_the_data_is_verified_and_one_that_was_typed_is_not(
 async def test_a_message_written_before_the_result_is_not_shown(shop):
     early = call("query", sql="SELECT 1", message="Nothing is wrong.", done=True)
     assert (await (await Bench.of(shop)).chat.ask("check", early, say("Read it."))).text == "Read it."
+
+
+async def test_a_handle_in_sql_is_its_id_and_an_empty_table_is_neither_shown_nor_typed(shop):
+    bench = await Bench.of(shop)
+    [found] = await bench.run(("find_listings", {"query": "sun cap"}))
+    handle = re.search(r"p_\w+", found.text)[0]
+    assert await bench.rows(f"SELECT title FROM listings WHERE product_id IN ('{handle}')") == [["Sun Cap"]]
+    empty, shown, summed = await bench.run(
+        ("query", {"sql": f"SELECT title, price FROM listings WHERE sku = '{handle}'", "path": "none.csv"}),
+        ("present_table", {"path": "none.csv", "title": "Caps"}),
+        ("query", {"sql": "SELECT count(*), sum(price) FROM 'none.csv' WHERE title ILIKE '%cap%'"}),
+    )
+    assert "matches product_id" in empty.text and shown.text.startswith("Not shown")
+    assert not summed.is_error and "0 | null" in summed.text
+
+
+def test_a_number_in_a_title_that_is_filtered_on_was_not_typed_as_a_figure():
+    sql = "SELECT '77' FROM t WHERE a ILIKE '%stand 3 tier%' OR a IN ('set of 4', 'a''s 5') OR b = '6 x'"
+    assert typed_in(without_text_filters(sql), "3 4 5 6 77", {}) == {77}

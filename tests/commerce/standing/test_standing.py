@@ -170,3 +170,17 @@ async def test_it_is_proposed_listed_and_stopped_by_hand(staff):
         assert (await other.post(f"{url}/{low}/stop")).status == 403
         assert "Stopped by editor" in (await portal.post(f"{url}/{low}/stop")).text
         assert ("stopped", "editor") in await staff.actions(low)
+
+
+async def test_one_alert_watches_a_selection_and_a_schedules_query_is_counted(staff):
+    chat, sql = await staff.chat(), "SELECT product_id FROM listings WHERE product_id IN ('cap', 'beanie')"
+    terms = {"name": "Hats", "measure": "stock", "direction": "under", "threshold": 10**6, "reason": "Asked"}
+    await chat.ask("warn me", call("propose_alert", **terms, selection={"sql": sql}), say("Proposed."))
+    [review] = (await staff.proposals.find(VIEWER))[1]
+    await staff.approve(review.proposal.id)
+    [report] = await reports(staff.shop)
+    assert report.body.count("\n- ") == 2 and "Sun Cap" in report.body and "Beanie" in report.body
+    await chat.ask(
+        "weekly", call("propose_schedule", name="W", reason="Asked", days=["mon"], sql=sql), say("So.")
+    )
+    assert "Rows that its query gives today: 2." in chat.last.results[0].text

@@ -30,8 +30,8 @@ _PAGE = 100
 _LONGEST = 500  # characters of one ticket, chat or review
 _EMAIL = re.compile(r"(?<![\w.+-])[\w.+-]+@[\w.-]*\w", re.ASCII)
 _HEADINGS = {
-    "tickets": "Tickets and requests of the last {days} days",
-    "chats": "Chats of the last {days} days",
+    "tickets": "Tickets and requests of the last {days} days, since {since}",
+    "chats": "Chats of the last {days} days, since {since}",
     "reviews": "Reviews",
 }
 
@@ -42,7 +42,11 @@ class FeedbackQuery:
     days: int = 30
     words: Sequence[str] = ()
     max_rating: int = 5
+    open_tickets: bool = False  # only those that await the shop's answer, of any age, oldest first
     offset: int = 0
+
+
+_COUNT_ALL = FeedbackQuery(days=36_500, offset=10**9)
 
 
 @dataclass(frozen=True)
@@ -55,24 +59,35 @@ class _Item:
 class _Page:
     total: int
     items: list[_Item] = field(default_factory=list)
+    on_record: int = 0  # with no filter; counted only if nothing was found
 
 
 async def read_feedback_page(
     database: Database, settings: Settings, conversation_id: str, entry: int, query: FeedbackQuery
 ) -> str:
     """For a model, in a staff conversation, which is recorded as holding these words."""
-    sources = [query.source] if query.source else get_args(FeedbackSource)
+    only = "tickets" if query.open_tickets else query.source
+    sources = [only] if only else get_args(FeedbackSource)
+    since = (now() - timedelta(query.days)).astimezone(settings.zone).date()
 
     def read(connection: Connection) -> list[_Page]:
-        reader = _Reader(connection, settings, query)
-        readers = {"tickets": reader.tickets, "chats": reader.chats, "reviews": reader.reviews}
-        return [readers[source]() for source in sources]
+        reader, everything = _Reader(connection, settings, query), _Reader(connection, settings, _COUNT_ALL)
+        pages = (reader.page(source) for source in sources)
+        return [
+            page if page.total else _Page(0, on_record=everything.page(source).total)
+            for source, page in zip(sources, pages, strict=True)
+        ]
 
     parts, quoted = [], []
     for source, page in zip(sources, await database.read(read), strict=True):
         lines = fit_records([item.line for item in page.items], _BUDGET // len(sources))
         quoted += [item.quoted for item in page.items[: len(lines)] if item.quoted]
-        parts.append(f"{_HEADINGS[source].format(days=query.days)}: {page.total} in all.")
+        heading = "Open tickets of any age, oldest first" if query.open_tickets else _HEADINGS[source]
+        parts.append(f"{heading.format(days=query.days, since=since)}: {page.total} in all.")
+        if not page.total:
+            parts[-1] += (
+                f" Of any age, and with no filter, the shop has {page.on_record or 'none'} on record."
+            )
         parts += [fence(lines, budget=_BUDGET)] if lines else []
         if (end := query.offset + len(lines)) < page.total:
             parts.append(f"{len(lines)} shown. For more: source {source}, offset {end}.")
@@ -87,6 +102,9 @@ class _Reader:
     settings: Settings
     query: FeedbackQuery
 
+    def page(self, source: str) -> _Page:
+        return {"tickets": self.tickets, "chats": self.chats, "reviews": self.reviews}[source]()
+
     def tickets(self) -> _Page:
         """Those that the customer sent: a draft never reached the shop."""
         replies = select(ticket_messages.c.text).where(ticket_messages.c.author == "")
@@ -95,9 +113,13 @@ class _Reader:
             select(requests, tickets.c.number, tickets.c.status, conversations.c.principal)
             .select_from(requests.join(proposals).outerjoin(tickets))
             .outerjoin(conversations, conversations.c.id == proposals.c.conversation_id)
-            .where(requests.c.seen_at.is_not(None), latest >= self._since(self.query.days))
+            .where(requests.c.seen_at.is_not(None))
         )
-        rows = self.connection.execute(chosen.order_by(latest.desc())).all()
+        if self.query.open_tickets:
+            chosen = chosen.where(tickets.c.status == "open").order_by(tickets.c.number)
+        else:
+            chosen = chosen.where(latest >= self._since(self.query.days)).order_by(latest.desc())
+        rows = self.connection.execute(chosen).all()
         found = []
         for some in batches(rows):
             asked = {

@@ -34,6 +34,11 @@ _NO_FIGURE = re.compile(
     r"|[*/] ?100(?:\.0)?(?![\d.])|(?<![\d.])100(?:\.0)? ?\*|\b[a-z_]+\d\w*",
     re.IGNORECASE,
 )
+_STRING = r"'(?:[^']|'')*'"
+_TEXT_FILTER = re.compile(
+    rf"(?:like|(?<![:<>])=|<>|distinct from)\s*{_STRING}|\bin\s*\(\s*{_STRING}(?:\s*,\s*{_STRING})*\s*\)",
+    re.I,
+)
 _MOST_COLUMNS = 20
 UNVERIFIED = "[unverified]"
 _COUNT = re.compile(rf"(\d[\d,]*) ?{vocabulary.regex('checks.counted')}", re.I)
@@ -85,6 +90,11 @@ def typed_in(source: str, printed: str, files: Mapping[str, bytes]) -> set[Decim
     numbers = _numbers(source) | _numbers(source.replace(",", " "))
     outputs = [printed.encode(), *files.values()]
     return {number for number in numbers - {0, 1} if occurs(number, outputs)}
+
+
+def without_text_filters(sql: str) -> str:
+    """Text that is only compared with, such as a product's title, can't come out as a figure."""
+    return _TEXT_FILTER.sub(" ", sql)
 
 
 def compared_in(source: str) -> set[Decimal]:
@@ -169,11 +179,40 @@ class StaffFigureCheck:
             (kind, value, "") for kind, value, _ in figures if value in drawn or _rounds(found, kind, value)
         }
         counts -= found | drawn
-        figures -= {(f.kind, f.value, f.unit) for text in texts for f in facts_in(text, currency)}
+        facts = {(f.kind, f.value, f.unit) for text in texts for f in facts_in(text, currency)}
+        figures -= facts
+        if figures:
+            amounts = found | {value for kind, value, unit in facts if kind == "price" and not unit}
+            figures -= self._worked_out(sentence, amounts)
         if counts:
             # Every turn note has the time, and its minutes count nothing.
             counts -= _numbers(re.sub(_DATE, " ", " | ".join(texts)))
         return "it comes from no query" if figures or counts else ""
+
+    def _worked_out(self, sentence: str, amounts: set[Decimal]) -> set[tuple[str, Decimal, str]]:
+        """A known amount with a percentage of the user's, which the sentence names: "5% of it is $45"."""
+        currency = self._ctx.deps.settings.currency
+        theirs = {
+            f.value for text in self._ctx.said for f in find_figures(text, currency) if f.kind == "percent"
+        }
+        stated, right = [*find_figures(sentence, currency)], set[tuple[str, Decimal, str]]()
+        clauses = (
+            (f, " ".join(clause_around(sentence, f.start, f.end))) for f in stated if f.kind == "price"
+        )
+        supposed = [figure.value for figure, clause in clauses if not _confirms(clause)]
+        for percent in theirs & {f.value for f in stated if f.kind == "percent"}:
+            results = {
+                amount * share / 100
+                for amount in amounts
+                for share in (percent, 100 - percent, 100 + percent)
+            }
+            for price in supposed:
+                # A short rounded figure would match some amount by luck.
+                if price in results or (
+                    len(price.as_tuple().digits) > 3 and _rounds(results, "price", price)
+                ):
+                    right |= {("price", price, ""), ("percent", percent, "")}
+        return right
 
 
 def _is_advice(sentence: str, start: int, end: int) -> bool:

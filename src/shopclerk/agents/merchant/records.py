@@ -176,8 +176,17 @@ def figures_text(ctx: MerchantContext, summary: SalesSummary) -> list[str]:
     if summary.totals:
         lines.append(record("discounts given", written(ctx, summary.totals.discounts)))
     if summary.totals and (fees := summary.totals.fees_and_adjustments).amount:
-        where = "counted in net_sales, not in refunds"
+        where = "without postage; counted in net_sales, not in refunds"
         lines.append(record("fees and adjustments", written(ctx, fees), where))
+    for order in summary.outsized:
+        what = f"one order of {written(ctx, order.value)} on {order.day} distorts its period"
+        back = (
+            order.is_reversed
+            and "it was reversed, so it swells refunds and adds nothing to net_sales in the end"
+        )
+        lines.append(
+            record(what, back, f"average_order_value without it {written(ctx, order.average_without)}")
+        )
     if summary.subject and (unpriced := now.unpriced_units):
         lines.append(record(f"{unpriced} of the units have no line price, so their sales are missing"))
     return lines
@@ -219,7 +228,8 @@ def ranking_text(ctx: MerchantContext, ranking: Ranking) -> str:
     if ranking.not_products:
         moved = f", a change of {written(ctx, change)}" if (change := ranking.not_products_change) else ""
         fees = written(ctx, ranking.not_products)
-        parts.append(f"Left out: net sales of {fees}{moved} in postage and fees.")
+        what = "postage and other charges, together with sales_report's fees and adjustments"
+        parts.append(f"Left out: net sales of {fees}{moved} in lines that are no product: {what}.")
     if ranking.without_cost:
         parts.append(f"Left out: {ranking.without_cost} with no known cost.")
     if ranking.unpriced_units:

@@ -13,6 +13,7 @@ from pydantic import Field
 from sqlalchemy import Connection, func, select
 
 from shopclerk.agents.merchant.deps import MerchantContext, MerchantDeps
+from shopclerk.agents.merchant.sql_handles import with_ids
 from shopclerk.agents.merchant.tools.files import FilePath, files_of
 from shopclerk.agents.merchant.tools.listings import search_listings
 from shopclerk.agents.sandbox.sheets import Sheet, read_sheet
@@ -148,7 +149,9 @@ async def _table(ctx: MerchantContext, selection: Selection) -> Sheet:
         if selection.file:
             return await folder.table(tidy_path(selection.file))
         path, deps = "selection.csv", ctx.deps
-        output = await deps.sandbox.select(folder, selection.sql, path, SQL_VIEWS, deps.views.snapshot)
+        output = await deps.sandbox.select(
+            folder, with_ids(ctx, selection.sql), path, SQL_VIEWS, deps.views.snapshot
+        )
     return await asyncio.to_thread(read_sheet, path, output.files[path])
 
 

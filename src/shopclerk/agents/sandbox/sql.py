@@ -160,7 +160,13 @@ def quoted(name: str) -> str:
 
 def load_sheet(db: DuckDBPyConnection, path: str, content: bytes) -> str:
     """Makes a table with the file's path for a name. Returns its columns, in words."""
-    names = read_sheet(path, content).columns
+    sheet = read_sheet(path, content)
+    names = sheet.columns
+    if not sheet.rows:  # a view's NULL fits any type, where a table's column would need one
+        nulls = ", ".join(f"NULL AS {quoted(name)}" for name in names)
+        db.execute(f"CREATE VIEW {quoted(path)} AS SELECT {nulls} WHERE false")
+        return f"{', '.join(map(quoted, names))}, with no rows"
+    del sheet  # its cells would count against the limit on memory
     Path("sheet.csv").write_bytes(content.replace(b"\r\n", b"\n").lstrip(b"\n"))
     db.execute(
         """CREATE TABLE _cells AS FROM read_csv('sheet.csv', columns = ?, header = true, auto_detect = false,

@@ -1,11 +1,13 @@
 """A period's figures: in all, beside the comparison period's, and day by day."""
 
 from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import astuple, dataclass, replace
+from datetime import datetime
 from decimal import Decimal
 
 from shopclerk.commerce.sales.ledger_reader import LedgerReader, without_gaps
+from shopclerk.commerce.sales.outsized import OutsizedOrder, outsized_order
 from shopclerk.commerce.sales.periods import Period, PeriodStep, steps
 from shopclerk.commerce.sales.tally import DaySums, DayTally, Sums
 from shopclerk.commerce.sales.types import Metric, MetricValue, SalesScope, Window, percent_of
@@ -47,6 +49,7 @@ class SalesSummary:
     now: SalesFigures | None = None
     before: SalesFigures | None = None
     totals: Totals | None = None
+    outsized: tuple[OutsizedOrder, ...] = ()  # of the whole shop: at most one in each of the two periods
 
 
 @dataclass(frozen=True)
@@ -91,11 +94,14 @@ class PeriodSums(Sums):
 
 
 def sales_summary(reader: LedgerReader, window: Window, scope: SalesScope, *, margin: bool) -> SalesSummary:
-    subject, chosen = reader.products.choose(reader.connection, scope)
+    # The whole shop's figures need not wait for its items to be matched to the catalog.
+    subject, chosen = (
+        ("", None) if scope == SalesScope() else reader.products.choose(reader.connection, scope)
+    )
     if not window.known:
         return SalesSummary(window=window, subject=subject)
     shop = _total(reader.days(window.known).values())
-    now = _figures(reader, _period_sums(reader, window.known, chosen, DayTally(), margin), chosen)
+    now = _period_sums(reader, window.known, chosen, DayTally(), margin)
     before = window.before and _period_sums(reader, window.before, chosen, reader.rest_of_day(window), margin)
     totals = Totals(
         gross_sales=reader.money(shop.gross),
@@ -109,10 +115,23 @@ def sales_summary(reader: LedgerReader, window: Window, scope: SalesScope, *, ma
     return SalesSummary(
         window=window,
         subject=subject,
-        now=now,
+        now=_figures(reader, now, chosen),
         before=_figures(reader, before, chosen) if before else None,
         totals=totals if chosen is None else None,
+        outsized=tuple(filter(None, _outsized(reader, window, now, before))) if chosen is None else (),
     )
+
+
+def _outsized(
+    reader: LedgerReader, window: Window, now: PeriodSums, before: PeriodSums | None
+) -> Iterator[OutsizedOrder | None]:
+    assert window.known
+    yield outsized_order(reader, window.known, now.sales - now.adjustments, now.orders)
+    if before and window.before:
+        until = datetime.combine(window.before.last, reader.now.timetz()) if window.under_way else None
+        yield outsized_order(
+            reader, window.before, before.sales - before.adjustments, before.orders, until=until
+        )
 
 
 def sales_series(

@@ -12,7 +12,7 @@ from typing import Any, TypeVar
 from sqlalchemy import BigInteger, Connection, bindparam, cast, func, select, union_all
 
 from shopclerk.commerce.orders.tables import imported_days
-from shopclerk.commerce.sales.ledger import Ledger
+from shopclerk.commerce.sales.ledger import Ledger, LedgerItems
 from shopclerk.commerce.sales.matching import SoldProducts
 from shopclerk.commerce.sales.periods import (
     DAY,
@@ -40,10 +40,19 @@ _ALWAYS_A_GAP = 28  # days
 class LedgerReader:
     connection: Connection
     ledger: Ledger
-    products: SoldProducts
+    match: Callable[[LedgerItems], SoldProducts]
     settings: Settings
     now: datetime  # in the shop's zone
     _cache: dict[Hashable, Any] = field(default_factory=dict)
+
+    @property
+    def products(self) -> SoldProducts:
+        """Matched when first needed, as a process's first matching reads much of the catalog."""
+        return self.cached("products", lambda: self.match(self._known_items))
+
+    @property
+    def _known_items(self) -> LedgerItems:
+        return self.cached("known items", lambda: self.ledger.items(self.connection))
 
     def cached(self, key: Hashable, work: Callable[[], T]) -> T:
         """Computes a value once for this snapshot. Several figures share it, so don't change it."""
@@ -132,10 +141,8 @@ class LedgerReader:
     def _rest_of(self, day: date) -> DayTally:
         zone = self.settings.zone
         start = datetime.combine(day, self.now.time(), zone)
-        tally, items = self.ledger.tally(
-            self.connection, self.products.items, start, midnight(day + DAY, zone)
-        )
-        return tally if items is self.products.items else DayTally()  # else an import is rewriting that day
+        tally, items = self.ledger.tally(self.connection, self._known_items, start, midnight(day + DAY, zone))
+        return tally if items is self._known_items else DayTally()  # else an import is rewriting that day
 
     def items_before(self, before: Period, rest: DayTally) -> defaultdict[int, Sums]:
         sums = self.items(before)

@@ -22,6 +22,7 @@ from shopclerk.core.errors import Refusal
 from shopclerk.core.text import shorten
 
 ON_SALE = (products.c.status == "active") & variants.c.for_sale
+_TITLES_NAMED = 10
 _CATEGORIES_NAMED = 40
 
 
@@ -59,16 +60,21 @@ def variants_with_ids(
 
 
 def variants_in_scope(connection: Connection, scope: SalesScope) -> list[StockedVariant]:
-    """The variant that the scope names, or else its product's. Empty if it names neither."""
+    """The variant that the scope names, or else its product's, or its list's. Empty if it names none."""
     found = [*variants_with_ids(connection, variants.c.id, [scope.variant_id])]
     found = found or [*variants_with_ids(connection, products.c.id, [scope.product_id])]
-    if not found and (scope.variant_id or scope.product_id):
+    found = found or [*variants_with_ids(connection, variants.c.id, scope.variant_ids)]
+    if not found and (scope.variant_id or scope.product_id or scope.variant_ids):
         raise Refusal("That product is no longer in the catalog.")
     return found
 
 
 def scope_name(connection: Connection, scope: SalesScope) -> str:
     if found := variants_in_scope(connection, scope):
+        if scope.variant_ids:
+            titles = sorted({shorten(variant.title, 60) for variant in found})
+            more = len(titles) - _TITLES_NAMED
+            return ", ".join(titles[:_TITLES_NAMED]) + (f" (+{more})" if more > 0 else "")
         return f"{found[0].title} {found[0].label if scope.variant_id else ''}".strip()
     return category_spellings(connection, scope.category)[0] if scope.category else scope.words
 
@@ -204,6 +210,8 @@ class SoldProducts:
     ) -> tuple[str, Callable[[SoldProduct], bool]]:
         if variants := variants_in_scope(connection, scope):
             first = variants[0]
+            if listed := {*scope.variant_ids}:
+                return scope_name(connection, scope), lambda product: product.variant_id in listed
             if first.variant_id == scope.variant_id:
                 name = f"{first.title} {first.label}".strip()
                 return name, lambda product: product.variant_id == scope.variant_id

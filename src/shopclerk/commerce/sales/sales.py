@@ -15,7 +15,7 @@ from shopclerk.commerce.orders import IMPORT_COMMITTED
 from shopclerk.commerce.orders.tables import orders
 from shopclerk.commerce.sales.buyers import Buyer, PlaceSales, read_buyers, sales_by_place
 from shopclerk.commerce.sales.figures import SalesSummary, Series, sales_series, sales_summary
-from shopclerk.commerce.sales.ledger import Ledger
+from shopclerk.commerce.sales.ledger import Ledger, LedgerItems
 from shopclerk.commerce.sales.ledger_reader import LedgerReader
 from shopclerk.commerce.sales.matching import SoldProducts, VariantMatcher
 from shopclerk.commerce.sales.outlook import ForecastMetric, SalesForecast, sales_forecast
@@ -188,11 +188,13 @@ class Sales:
     def reader(self, connection: Connection) -> LedgerReader:
         """Of the ledger as it stands, which may not have counted the newest orders."""
         moment = self._clock().astimezone(self._settings.zone)
-        return LedgerReader(connection, self.ledger, self._sold_products(connection), self._settings, moment)
+        return LedgerReader(
+            connection, self.ledger, partial(self._sold_products, connection), self._settings, moment
+        )
 
-    def _sold_products(self, connection: Connection) -> SoldProducts:
+    def _sold_products(self, connection: Connection, items: LedgerItems) -> SoldProducts:
         with self._matching:
-            mark, items = latest_log_position(connection), self.ledger.items(connection)
+            mark = latest_log_position(connection)
             matcher, stale = VariantMatcher(), list[str]()
             if self._latest:
                 since, products = self._latest

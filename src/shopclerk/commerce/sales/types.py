@@ -19,6 +19,7 @@ class SalesScope:
     product_id: str = ""
     category: str = ""
     words: str = ""  # a SKU or words of a title, which also finds what the catalog doesn't have
+    variant_ids: tuple[str, ...] = ()  # a fixed list, of which some may have left the catalog
 
 
 @dataclass(frozen=True)

@@ -60,6 +60,7 @@ PERIODS: dict[ReportPeriod, str] = {
 }
 _FROM_ZERO = ("today", "this_week", "this_month")
 _MOST_ROWS = 50
+_MOST_WATCHED = 2000  # variants in a list, which is read every minute
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -115,6 +116,8 @@ class AlertTerms(_Terms):
     def check(self) -> None:
         if not 0 <= self.threshold < 10**12 or (not self.is_money and self.threshold % 1):
             raise Refusal("A threshold is zero or more, and a whole number unless it is money.")
+        if len(self.scope.variant_ids) > _MOST_WATCHED:
+            raise Refusal("An alert’s list holds at most {limit} variants.", limit=_MOST_WATCHED)
         if not self.is_of_stock and not self.period:
             raise Refusal("An alert on sales needs a period, such as yesterday.")
         if not self.is_of_stock and self.direction == "under" and self.period in _FROM_ZERO:

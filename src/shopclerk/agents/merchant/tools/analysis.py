@@ -7,6 +7,7 @@ from pydantic import Field
 
 from shopclerk.agents.merchant import evidence
 from shopclerk.agents.merchant.deps import MerchantContext
+from shopclerk.agents.merchant.sql_handles import no_rows_hint, with_ids
 from shopclerk.agents.sandbox.process import MOST_PRINTED
 from shopclerk.agents.sql_views.views import SQL_VIEWS
 from shopclerk.agents.workspace import SandboxOutput
@@ -27,12 +28,15 @@ async def query(
     path: Annotated[ShortText, Field(description="The .csv to save it as")] = "",
 ) -> ToolResult:
     """One DuckDB SELECT over views and files (FROM 'costs.csv'). Saves the whole result as a file, and
-    returns its first rows. Sum net_sales and units over all rows; count orders where kind = 'sale';
-    is_product is false for postage; country is its English name; a listings row is a variant, with status
-    active, paused or archived; NULL is unknown."""
-    deps = ctx.deps
-    output = await deps.sandbox.query(deps.workspace.of(ctx), sql, path, SQL_VIEWS, deps.views.snapshot)
-    return await asyncio.to_thread(_result, sql, output)
+    returns its first rows. Sum net_sales and units over all rows; count orders where kind = 'sale' (or
+    credit_note, adjustment, cancelled); an order's status is processing, shipped, delivered, cancelled,
+    returned or unknown; is_product is false for postage; country is its English name; a listings row is a
+    variant, with status active, paused or archived; an id may be a 'handle'; NULL is unknown."""
+    deps, folder = ctx.deps, ctx.deps.workspace.of(ctx)
+    output = await deps.sandbox.query(folder, with_ids(ctx, sql), path, SQL_VIEWS, deps.views.snapshot)
+    [table] = output.files.values()
+    hint = no_rows_hint(sql) if table.count(b"\n") <= 1 else ""
+    return await asyncio.to_thread(_result, evidence.without_text_filters(sql), output, hint)
 
 
 @tool(Effect.DRAFTS, seconds=_SECONDS, shows=False)
@@ -43,7 +47,7 @@ async def run_code(ctx: MerchantContext, code: SourceCode) -> ToolResult:
     return await asyncio.to_thread(_result, code, output)
 
 
-def _result(source: str, output: SandboxOutput) -> ToolResult:
+def _result(source: str, output: SandboxOutput, hint: str = "") -> ToolResult:
     files = list(output.files.items())
     budget = _PREVIEWS // max(len(files[:_MOST_PREVIEWED]), 1)
     parts = [_printed(output.printed), *(evidence.preview(*file, budget) for file in files[:_MOST_PREVIEWED])]
@@ -52,6 +56,7 @@ def _result(source: str, output: SandboxOutput) -> ToolResult:
     if not any(parts):
         parts.append("It printed nothing and changed no file.")
     parts += [f"{record(path)} was read as: {record(shorten(c, 600))}" for path, c in output.sheets.items()]
+    parts.append(hint)
     typed = evidence.typed_in(source, output.printed, output.files)
     # Never complete: nothing can be said of a result before it has been read.
     text = evidence.result_for_model(parts, typed, evidence.compared_in(source), read_data=output.read_data)

@@ -96,8 +96,12 @@ async def present_table(ctx: MerchantContext, path: FilePath, title: ShortText) 
             offered = FilesCard(title=title, entry=ctx.entry, files=(file,))
             return ToolResult("Offered for download.", [offered])
         file, sheet = await _open(folder, path)
+    if not sheet.rows:
+        return ToolResult(
+            "Not shown: it has no rows. Mend the query, or say that there are none.", complete=False
+        )
     card = await table_card(ctx, title, file, sheet, ctx.entry)
-    return ToolResult(f"Shown:\n{fence([file.line()])}", [card], complete=bool(sheet.rows))
+    return ToolResult(f"Shown:\n{fence([file.line()])}", [card])
 
 
 async def table_card(

@@ -132,7 +132,8 @@ async def unmet_demand(ctx: MerchantContext, days: Annotated[int, Field(ge=1, le
     """Show what customers asked the shopping assistant for and did not find."""
     total, misses = await ctx.deps.demand.most_missed(days)
     lines = [record(miss.wanted, f"{miss.conversations} conversations") for miss in misses]
-    text = f"Shown:\n{fence(lines, total=total)}" if lines else "Shown: nothing was recorded in that time."
+    nothing = f"Shown: no customer's search of the last {days} days came up empty, or there were none."
+    text = f"Shown:\n{fence(lines, total=total)}" if lines else nothing
     return ToolResult(text, [DemandCard(days=days, total=total, misses=tuple(misses))], complete=bool(lines))
 
 

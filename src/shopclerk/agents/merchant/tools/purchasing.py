@@ -14,9 +14,9 @@ from shopclerk.agents.merchant.selection import SELECTION_SECONDS, Selection, re
 from shopclerk.agents.merchant.tools.bulk import new_value, whole_number_of
 from shopclerk.agents.merchant.tools.files import FilePath, SaveAs, files_of, save
 from shopclerk.agents.merchant.tools.sales import Unlisted, period_of, scope_of
-from shopclerk.agents.merchant.tools.showing import propose
+from shopclerk.agents.merchant.tools.showing import left_out_text, propose, propose_noting
 from shopclerk.agents.workspace import tidy_path
-from shopclerk.commerce.proposals import LeftOut, ProposedChange
+from shopclerk.commerce.proposals import LeftOut
 from shopclerk.commerce.purchasing import (
     PLAN_COLUMNS,
     PlanQuery,
@@ -134,7 +134,7 @@ async def plan_reorder(
     """Show what to reorder now and how much, by supplier, from the forecast, lead times and stock on order.
     With no arguments it covers the whole shop."""
     plan, unnamed = await _plan(ctx, items, selection, supplier, cover_days, until, budget)
-    text = f"Shown. {_plan_text(ctx, plan)}{_left_out(unnamed)}"
+    text = f"Shown. {_plan_text(ctx, plan)}{left_out_text(unnamed)}"
     if save_as:
         async with files_of(ctx) as folder:
             saved = await save(folder, save_as, [*PLAN_COLUMNS], [row.cells() for row in plan.rows])
@@ -176,10 +176,10 @@ async def propose_purchase_order(
             [pair for pair in zip(found, units, strict=True) if pair[1]], supplier
         )
         change = listed_from(change, {**listed.source}, refused=len(listed.left_out))
-        return await _propose_noting(ctx, change, reason, listed.left_out)
+        return await propose_noting(ctx, change, reason, listed.left_out)
     plan, unnamed = await _plan(ctx, items, selection, supplier, cover_days, until, budget)
     change, left_out = await purchasing.order_plan(plan.quantities())
-    result = await _propose_noting(ctx, change, reason, [*unnamed, *left_out])
+    result = await propose_noting(ctx, change, reason, [*unnamed, *left_out])
     # The plan's card has the assumptions, which the model's message was written without.
     seasonal = plan.unlike_last_year or plan.lowered or plan.unlike_their_last_year
     cards = [*result.cards, *[_plan_card(plan)] * bool(plan.no_stock or plan.too_late or seasonal)]
@@ -246,8 +246,8 @@ async def propose_supply_terms(
             table = await folder.table(sheet)
         change, refused = await purchasing.set_supply_from(tidy_path(sheet), table.columns, table.rows)
         if refused and not change.lines:
-            return ToolResult(f"Nothing was proposed.{_left_out(refused)}", complete=False)
-        return await _propose_noting(ctx, change, reason, refused)
+            return ToolResult(f"Nothing was proposed.{left_out_text(refused)}", complete=False)
+        return await propose_noting(ctx, change, reason, refused)
     given: dict[SupplyField, object] = {
         "supplier": supplier or None,
         "lead_days": lead_days,
@@ -268,15 +268,7 @@ async def propose_supply_terms(
     change = await purchasing.set_supply([(item, values) for item in found])
     if not items:
         change = listed_from(change, selection.source if selection else {"supplier": of_supplier})
-    return await _propose_noting(ctx, change, reason, unnamed)
-
-
-async def _propose_noting(
-    ctx: MerchantContext, change: ProposedChange, reason: str, left_out: Sequence[LeftOut]
-) -> ToolResult:
-    """If any are left out the model gets another round, as it wrote its message without knowing."""
-    result = await propose(ctx, change, reason, left_out=left_out)
-    return replace(result, text=result.text + _left_out(left_out), complete=not left_out)
+    return await propose_noting(ctx, change, reason, unnamed)
 
 
 async def _named(ctx: MerchantContext, one: OrderItem) -> list[PurchaseItem]:
@@ -315,11 +307,6 @@ async def _items(
         return [*{item.key: item for item in found}.values()], ()
     listed = await resolve(ctx, selection)
     return found + await ctx.deps.purchasing.items([e.variant.id for e in listed.entries]), listed.left_out
-
-
-def _left_out(every: Sequence[LeftOut]) -> str:
-    why = [record(x.row and f"row {x.row}", x.sku or x.title, x.reason("en")) for x in every[:_LISTED]]
-    return f"\nLeft out, which you must say:\n{fence(why, total=len(every))}" if why else ""
 
 
 async def _plan(

@@ -43,11 +43,16 @@ async def read_feedback(
     days: Annotated[int, Field(ge=1, le=3650, description="30; reviews are of any age")] = 30,
     words: Annotated[tuple[ShortText, ...], Field(max_length=8, description="It has any of these")] = (),
     max_rating: Annotated[int, Field(ge=1, le=5, description="Of reviews")] = 5,
+    open_tickets: Annotated[
+        bool, Field(description="Only unanswered tickets, of any age, oldest first")
+    ] = False,
     offset: Offset = 0,
 ) -> ToolResult:
     """What customers wrote, without contact details: tickets and reasons for returns, newest first; their
     messages to the shopping assistant, troubled chats first; and reviews, worst first."""
-    query = FeedbackQuery(source=source, days=days, words=words, max_rating=max_rating, offset=offset)
+    query = FeedbackQuery(
+        source=source, days=days, words=words, max_rating=max_rating, open_tickets=open_tickets, offset=offset
+    )
     text = await read_feedback_page(
         ctx.deps.database, ctx.deps.settings, ctx.conversation_id, ctx.entry, query
     )

@@ -18,8 +18,10 @@ from shopclerk.commerce.proposals import (
     proposal_card,
 )
 from shopclerk.core.cards import Button
-from shopclerk.engine.fence import fence
+from shopclerk.engine.fence import fence, record
 from shopclerk.engine.tools import ToolResult
+
+_LISTED = 20
 
 
 async def propose(
@@ -39,6 +41,19 @@ async def propose(
         store=not ctx.drafting,
     )
     return await shown(ctx, proposal)
+
+
+async def propose_noting(
+    ctx: MerchantContext, change: ProposedChange, reason: str, left_out: Sequence[LeftOut]
+) -> ToolResult:
+    """If any are left out the model gets another round, as it wrote its message without knowing."""
+    result = await propose(ctx, change, reason, left_out=left_out)
+    return replace(result, text=result.text + left_out_text(left_out), complete=not left_out)
+
+
+def left_out_text(every: Sequence[LeftOut]) -> str:
+    why = [record(x.row and f"row {x.row}", x.sku or x.title, x.reason("en")) for x in every[:_LISTED]]
+    return f"\nLeft out, which you must say:\n{fence(why, total=len(every))}" if why else ""
 
 
 async def shown(ctx: MerchantContext, proposal: Proposal) -> ToolResult:

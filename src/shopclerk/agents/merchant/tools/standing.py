@@ -1,15 +1,20 @@
 """Proposing a scheduled report or an alert. Neither tool has an argument for a recipient."""
 
+from collections.abc import Sequence
+from dataclasses import replace
 from datetime import time
 from typing import Annotated, Literal
 
 from pydantic import Field
 
 from shopclerk.agents.merchant.deps import PROPOSAL, ListingId, MerchantContext
-from shopclerk.agents.merchant.selection import SELECTION_SECONDS
+from shopclerk.agents.merchant.selection import SELECTION_SECONDS, Selection, resolve
+from shopclerk.agents.merchant.sql_handles import no_rows_hint, with_ids
 from shopclerk.agents.merchant.standing_reports import run_saved_query
 from shopclerk.agents.merchant.tools.sales import Unlisted, scope_of
-from shopclerk.agents.merchant.tools.showing import propose
+from shopclerk.agents.merchant.tools.showing import left_out_text, propose, propose_noting
+from shopclerk.commerce.proposals import LeftOut
+from shopclerk.commerce.sales import SalesScope
 from shopclerk.commerce.standing import (
     AlertMeasure,
     AlertTerms,
@@ -19,6 +24,7 @@ from shopclerk.commerce.standing import (
     what_text,
     when_text,
 )
+from shopclerk.core.errors import Refusal
 from shopclerk.core.settings import Weekday
 from shopclerk.engine.fence import fence, record
 from shopclerk.engine.tools import DRAFT, AmountArgument, Effect, ShortText, ToolResult, tool
@@ -52,18 +58,23 @@ async def propose_schedule(
         days=tuple(dict.fromkeys(days)),
         day_of_month=day_of_month,
         sections=tuple(dict.fromkeys(sections)),
-        sql=sql.strip(),
+        sql=with_ids(ctx, sql.strip()),
         period=period,
         metric=rank_by,
         rows=rows,
     )
     change = await ctx.deps.standing.draft(terms)
-    if terms.sql:  # a mistake in it shows now, and not on Monday
-        await run_saved_query(ctx.deps, terms.sql)
-    return await propose(ctx, change, reason)
+    if not terms.sql:
+        return await propose(ctx, change, reason)
+    count = len((await run_saved_query(ctx.deps, terms.sql)).rows)  # a mistake shows now, and not on Monday
+    result = await propose(ctx, change, reason)
+    tried = (
+        f"Rows that its query gives today: {count}." if count else f"Its query was tried. {no_rows_hint(sql)}"
+    )
+    return replace(result, text=f"{result.text}\n{tried}", complete=bool(count))
 
 
-@tool(Effect.PROPOSES, streams=DRAFT)
+@tool(Effect.PROPOSES, streams=DRAFT, seconds=SELECTION_SECONDS)
 async def propose_alert(
     ctx: MerchantContext,
     name: Name,
@@ -75,15 +86,24 @@ async def propose_alert(
     id: ListingId | None = None,
     category: ShortText = "",
     item: Unlisted = "",
+    selection: Selection | None = None,
 ) -> ToolResult:
-    """Propose telling staff each time a figure crosses a threshold. Stock is judged variant by variant.
-    Without id, category or item it covers the whole shop."""
+    """Propose telling staff each time a figure crosses a threshold. Stock is judged variant by variant, and
+    sales are summed. Without id, category, item or selection it covers the whole shop."""
     ctx.principal.require("editor")
     scope = scope_of(id, category, item)
+    left_out: Sequence[LeftOut] = ()
+    if selection:
+        if scope != SalesScope():
+            raise Refusal("Give only one of id, category, item and selection.")
+        listed = await resolve(ctx, selection)
+        if not listed.entries:
+            return ToolResult(f"Nothing was proposed.{left_out_text(listed.left_out)}", complete=False)
+        scope, left_out = SalesScope(variant_ids=tuple(e.variant.id for e in listed.entries)), listed.left_out
     terms = AlertTerms(
         name=name, scope=scope, measure=measure, direction=direction, threshold=threshold, period=period
     )
-    return await propose(ctx, await ctx.deps.standing.draft(terms), reason)
+    return await propose_noting(ctx, await ctx.deps.standing.draft(terms), reason, left_out)
 
 
 @tool(Effect.READS)
