@@ -206,6 +206,12 @@ async def test_the_users_percentage_of_a_known_amount_is_checked_by_working_it_o
     assert answer.text.splitlines() == [s if ok else f"{s} [unverified]" for s, ok in sentences.items()]
 
 
+@pytest.mark.parametrize("lead", ["raise a PO for", "delivery came in:", "restock"])
+async def test_the_look_ahead_finds_the_first_of_a_list_whatever_leads_up_to_it(shop, lead):
+    _, found = await look_ahead.mentioned(shop.desk, f"{lead} 30 sun caps and 12 ridge jackets")
+    assert {"Sun Cap", "Ridge Jacket"} <= {one.product.title for one in found}
+
+
 async def test_the_look_ahead_takes_no_word_of_business_for_a_misspelled_product(shop):
     titles = ["Forest Print", "Wooden Crate", "Recorder", "Profile Lamp", "Margarine Dish", "Export Stout"]
     shop.catalog.load([listing(title, title, "9", title.split()[-1] + "s") for title in titles])

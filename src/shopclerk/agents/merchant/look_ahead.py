@@ -1,14 +1,19 @@
 """What the merchant agent is told before it asks."""
 
+import re
+
 from shopclerk.agents.merchant.deps import PRODUCT, MerchantContext, MerchantDeps
 from shopclerk.agents.merchant.records import listing_lines, proposal_line
 from shopclerk.catalog.changed_note import CHANGED_PRODUCTS_HEADING, changed_products
 from shopclerk.catalog.types import Listing
 from shopclerk.commerce.proposals import ProposalReview
+from shopclerk.core.languages import vocabulary
 from shopclerk.engine.fence import counts_record
 from shopclerk.engine.look_ahead import NoteSection
 
 _MOST_SCANNED = 250_000  # listings. Reading more titles than this holds a turn up by over a tenth of a second
+_AND = vocabulary.pattern("requests.and", re.I)
+_BEFORE_AN_ITEM = re.compile(f"[,:;]|{vocabulary.regex('requests.before_a_list')}", re.I)
 
 
 async def shop(ctx: MerchantContext, text: str) -> list[NoteSection]:
@@ -91,6 +96,12 @@ async def mentioned(
     """
     reading = await deps.catalog.read(text, limit, allow_stale=True, literal=True, typos=typos)
     ids = [hit.product.id for hit in reading.results.hits] if reading.on_topic else []
+    if ids and len(listed := _AND.split(text)) > 1:
+        # Search reads a shopper's sentence, where what follows "for" is a use. For staff it begins the list.
+        first = _BEFORE_AN_ITEM.split(listed[0].rstrip(", "))[-1]
+        own = await deps.catalog.read(first, limit, allow_stale=True, literal=True, typos=typos)
+        missed = [hit.product.id for hit in own.results.hits] if own.on_topic else []
+        ids = ids if {*missed} & {*ids} else [*missed[: limit // 2], *ids]
     scans = (await deps.catalog.counts(allow_stale=True)).total <= most_scanned
     named = await deps.database.read(deps.listings.named_in, text, limit) if scans else []
     found = await deps.database.read(deps.listings.get, [*named, *ids])
