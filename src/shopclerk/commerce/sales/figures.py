@@ -102,7 +102,8 @@ def sales_summary(reader: LedgerReader, window: Window, scope: SalesScope, *, ma
         return SalesSummary(window=window, subject=subject)
     shop = _total(reader.days(window.known).values())
     now = _period_sums(reader, window.known, chosen, DayTally(), margin)
-    before = window.before and _period_sums(reader, window.before, chosen, reader.rest_of_day(window), margin)
+    rest = reader.rest_of_day(window)
+    before = _period_sums(reader, window.before, chosen, rest, margin) if window.before else None
     totals = Totals(
         gross_sales=reader.money(shop.gross),
         discounts=reader.money(shop.discounts),

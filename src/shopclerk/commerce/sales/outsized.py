@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from datetime import date, datetime
 from decimal import Decimal
+from typing import Any
 
 from sqlalchemy import BigInteger, exists, select, type_coerce
 
@@ -31,7 +32,7 @@ def outsized_order(
     if count < 2 or sold <= 0:
         return None
     least = max(sold * _LEAST_PERCENT // 100, sold * _LEAST_TIMES // (count - 1 + _LEAST_TIMES))
-    zone, found = reader.settings.zone, []
+    zone, found = reader.settings.zone, list[Any]()
     goods = type_coerce(orders.c.total - orders.c.shipping - orders.c.tax, BigInteger)
     for day in (date.fromordinal(n) for n, sums in reader.days(period).items() if sums.gross >= least):
         end = midnight(day + DAY, zone)
