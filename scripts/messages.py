@@ -53,6 +53,7 @@ SHOP_LANGUAGE_ONLY = (
     "commerce/proposals/kinds/",
     "commerce/proposals/lists.py",
     "commerce/proposals/promotions.py",
+    "commerce/proposals/remarks.py",
     "commerce/proposals/steps.py:_announce",
     "commerce/proposals/types.py",
     "commerce/purchasing/",

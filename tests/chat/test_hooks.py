@@ -19,6 +19,8 @@ NEED_NO_HOOK = {
     "the search guide, whose phrases a model wrote or staff chose, and which names nobody": "guide_notes",
     "the shop's own terms and where it reads them": "discount_codes policy_drafts requested_reads "
     "scheduled_reads widget_sites",
+    "the shop's dealings with its suppliers": "purchase_lines purchase_orders supply_terms",
+    "reports and alerts that staff asked for, which end with their owner's account": "standing_requests",
     "sums over everyone": "imported_days item_sales llm_days llm_warnings sales_days sales_items sales_state",
     "a holdout's terms and its sums over everyone": "holdouts",
     "the program's own state": "folder_edits gate_runs leases mirrored order_imports schedules signing_keys "

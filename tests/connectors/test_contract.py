@@ -12,7 +12,7 @@ import pytest
 from sqlalchemy import delete
 
 from shopclerk.catalog.store.changes import record_edit
-from shopclerk.catalog.store.edits import set_variant
+from shopclerk.catalog.store.edits import set_variants
 from shopclerk.catalog.store.tables import products
 from shopclerk.commerce.orders.rows import read_order
 from shopclerk.connectors import Listing, Order, OrderLine, Product, Variant
@@ -202,5 +202,6 @@ class BuiltIn:
 
     def _set(self, item, **values):
         with self.shop.database.writing() as connection:
-            set_variant(connection, item.product_id, item.variant_id, **values)
+            for column, value in values.items():
+                set_variants(connection, column, [(item.product_id, item.variant_id, value)])
             record_edit(connection, [item.product_id])

@@ -81,7 +81,7 @@ async def test_a_paused_listing_is_found_by_its_name(staff):
         )
 
     [card] = (await (await staff.chat()).ask("put the unreleased jacket live", reactivate)).cards("proposal")
-    assert (card["rows"][0]["before"], card["rows"][0]["after"]) == ("Paused", "On sale")
+    assert (card["rows"][0]["before"], card["rows"][0]["after"]) == ("Hidden", "On sale")
 
 
 async def test_an_audit_covers_all_500_listings_and_pages_through_them(stored_staff):

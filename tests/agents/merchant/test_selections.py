@@ -67,7 +67,7 @@ async def test_a_query_and_a_saved_report_name_items_that_have_no_sku(staff):
         {"selection": {"file": "decor.csv"}, "status": "paused", "reason": "R"},
     )
     answer = await (await staff.chat()).ask("Go", calls(saving, pausing), say("Proposed."))
-    assert changes(answer.cards("proposal")[0]) == {"Vase": "Paused", "Bowl": "Paused"}
+    assert changes(answer.cards("proposal")[0]) == {"Vase": "Hidden", "Bowl": "Hidden"}
 
 
 async def test_rules_for_stock_and_tags(staff):
@@ -95,7 +95,7 @@ async def test_one_sold_out_size_does_not_pause_its_product(staff):
     card, left_out, _ = await propose(
         staff, "propose_status_change", selection={"stock": "out"}, status="paused"
     )
-    assert changes(card) == {"Pocket Stove": "Paused"} and "Only some of its variants" in left_out[0][-1]
+    assert changes(card) == {"Pocket Stove": "Hidden"} and "Only some of its variants" in left_out[0][-1]
 
 
 async def test_what_is_archived_is_not_reactivated_unasked(staff):

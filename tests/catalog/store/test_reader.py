@@ -15,7 +15,7 @@ from shopclerk.catalog.store.edits import (
     add_promotions,
     log_started_or_ended,
     remove_promotions,
-    set_variant,
+    set_variants,
 )
 from shopclerk.core.db.columns import now
 from shopclerk.core.db.schema import open_database
@@ -63,7 +63,8 @@ async def test_what_another_process_writes_shows_at_once(catalog, kettle, elsewh
     first, again = await catalog.products(["kettle"]), await catalog.products(["kettle"])
     assert first["kettle"] is again["kettle"]
     with elsewhere.writing() as connection:
-        set_variant(connection, "kettle", "kettle/0", price=Decimal(8), stock=1)
+        set_variants(connection, "price", [("kettle", "kettle/0", Decimal(8))])
+        set_variants(connection, "stock", [("kettle", "kettle/0", 1)])
         record_edit(connection, ["kettle"])
     assert await kettle() == (8, 1)
     with closing(Catalog(elsewhere, tmp_path / "other", "USD")) as other:

@@ -6,6 +6,7 @@ import pytest
 
 from shopclerk.commerce.campaigns import Campaign
 from shopclerk.commerce.proposals import proposal_card
+from shopclerk.commerce.proposals.kinds.promised_codes import promised_codes
 from shopclerk.core.errors import Refusal
 from tests.commerce.discounts.codes import make, propose
 from tests.commerce.discounts.test_cart import apply, link, shopper
@@ -72,3 +73,19 @@ async def test_a_campaign_promises_only_a_code_that_works_on_all_its_days(staff)
     ending = await staff.propose(await staff.shop.database.read(staff.changes.codes.end, "SPRING10"))
     card = proposal_card(await staff.proposals.review(VIEWER, ending), staff.proposals.kinds, "en")
     assert card.rows[0].effect == "Ends the code, which the campaign N promises"
+
+
+@pytest.mark.parametrize(
+    ("copy", "codes"),
+    [
+        ("Use code summer at checkout.", ["SUMMER"]),
+        ("Save 10% with the promo code Welcome!", ["WELCOME"]),
+        ('Your coupon: "hello-friend"', ["HELLO-FRIEND"]),
+        ("Enter summer at checkout.", ["SUMMER"]),
+        ("쿠폰 코드 summer를 입력하세요.", ["SUMMER"]),
+        ("Use the code below. No code needed. Use PayPal at checkout. Dress code: casual.", []),
+        ("Enter your code before Sunday, and use the coupon inside. Scan the QR code today.", []),
+    ],
+)
+def test_a_code_is_found_in_small_letters_too(copy, codes):
+    assert [*promised_codes(copy)] == codes

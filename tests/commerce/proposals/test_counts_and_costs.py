@@ -10,7 +10,7 @@ from shopclerk.commerce.proposals import StaleProposal, proposal_card
 from shopclerk.core.errors import Refusal
 from shopclerk.testing import call, say
 from tests.support.analysis import Bench
-from tests.support.shop import ONE, change, handle, order
+from tests.support.shop import ONE, change, handle, order, usd
 from tests.support.staff import VIEWER
 
 
@@ -122,3 +122,57 @@ async def test_a_count_sheet_is_one_proposal_without_the_rows_that_cannot_be_use
     arguments = {"selection": {"file": "count.csv", "column": "found"}, "reason": "Stocktake"}
     [result] = await bench.run(("propose_stock_count", arguments))
     assert "1 are proposed, 3 were left out and 1 would change nothing" in result.text
+
+
+async def test_counts_and_restocks_share_one_limit(staff):
+    await staff.approve(await staff.restock("cap", 400))
+    with pytest.raises(Refusal, match="800 units in 7 days"):
+        await count(staff, "cap", 810)
+    await staff.approve(await count(staff, "bar", 410))
+    with pytest.raises(Refusal, match="800 units in 7 days"):
+        await staff.restock("bar", 400)
+
+
+async def test_a_count_that_loses_units_makes_no_room_under_the_limit(staff):
+    await staff.approve(await staff.restock("cap", 400))
+    await staff.approve(await count(staff, "cap", 10))
+    with pytest.raises(Refusal, match="800 units in 7 days"):
+        await staff.restock("cap", 400)
+
+
+@pytest.mark.parametrize("first", ["count", "restock"])
+async def test_what_was_counted_since_is_not_moved_by_an_undo(staff, first):
+    await staff.approve(id := await (count(staff, "cap", 6) if first == "count" else staff.restock("cap", 5)))
+    await staff.approve(later := await count(staff, "cap", 9))
+    with pytest.raises(StaleProposal):
+        await staff.undo(id)
+    assert (await staff.undo(later), await staff.undo(id), stock(staff, "cap")) == ("applied", "applied", 10)
+
+
+async def test_an_earlier_count_does_not_wipe_out_a_restock_made_since(staff):
+    earlier = (datetime.now(UTC) - timedelta(hours=1)).isoformat()
+    await staff.approve(await staff.restock("cap", 20))
+
+    def play(request):
+        items = [{"id": handle(request, "Sun Cap"), "counted": 7}]
+        return call("propose_stock_count", items=items, counted_at=earlier, reason="Count")
+
+    answer = await (await staff.chat()).ask("I counted the Sun Cap an hour ago", play, say("Done."))
+    assert not answer.cards("proposal")
+
+
+async def test_a_price_cut_to_its_cost_does_not_free_the_cost(staff):
+    await staff.approve(await cost(staff, "cap", 17))
+    await staff.approve(await staff.price("cap", 17))
+    with pytest.raises(Refusal, match=r"at most 50% in 7 days, from \$17"):
+        await cost(staff, "cap", 7)
+
+
+async def test_nor_does_a_cost_that_an_undo_puts_back_above_the_price(staff):
+    listing = staff.listing("cap")
+    staff.shop.catalog.load([replace(listing, costs={"cap/": usd("17")})])
+    await staff.approve(cut := await cost(staff, "cap", 9))
+    await staff.approve(await staff.price("cap", 15))
+    await staff.undo(cut)
+    with pytest.raises(Refusal, match=r"at most 50% in 7 days, from \$17"):
+        await cost(staff, "cap", "0.01")

@@ -1,13 +1,15 @@
 """A price goes below its floor only if an approver says so."""
 
 import asyncio
+from dataclasses import replace
 from datetime import timedelta
 
 import pytest
 from typer.testing import CliRunner
 
 from shopclerk.cli.main import app
-from shopclerk.commerce.proposals.types import BelowFloor
+from shopclerk.commerce.proposals import proposal_card
+from shopclerk.commerce.proposals.types import BelowFloor, ProposalReview
 from shopclerk.core.db.columns import now
 from shopclerk.core.errors import Refusal
 from shopclerk.testing import call, say
@@ -137,3 +139,19 @@ async def test_the_agent_is_told_what_its_undo_would_do(staff):
 
     await chat.ask("undo the price rise", undo, say("It waits."))
     assert AT_75 in chat.last.results[0].text
+
+
+async def test_the_accepted_loss_is_in_the_readers_language(staff):
+    await staff.approve(undo := await undo_under_a_promotion(staff), below_floor=True)
+    async with portal_of(staff.shop, "viewer") as portal:
+        await portal.post("/portal/language", language="ko")
+        for path in ("/portal/audit", f"/portal/proposals/{undo}"):
+            text = (await portal.get(path)).text
+            assert "$90.00" in text and "would sell" not in text
+    waiting = replace(
+        (await staff.proposals.review(APPROVER, undo)).proposal,
+        status="applying",
+        remark="Not confirmed yet: HTTP 503.",
+    )
+    remark = proposal_card(ProposalReview(waiting), staff.proposals.kinds, "ko").remark
+    assert "HTTP 503" in remark and "confirmed" not in remark

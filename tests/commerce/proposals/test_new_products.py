@@ -9,7 +9,9 @@ from shopclerk.catalog.query import Query
 from shopclerk.commerce.proposals import NewProduct, NewVariant
 from shopclerk.core.errors import Refusal
 from shopclerk.testing import call, say
+from tests.server.portal.client import portal_of
 from tests.support.analysis import Bench
+from tests.support.staff import APPROVER, Staff
 
 SOLD = NewVariant(sku="KET-1", price=Decimal(30), cost=Decimal(12), stock=5)
 KETTLE = NewProduct(title="Trail Kettle", category="kitchen", variants=(SOLD,))
@@ -18,6 +20,10 @@ KETTLE = NewProduct(title="Trail Kettle", category="kitchen", variants=(SOLD,))
 async def create(staff, *products):
     change = await staff.shop.database.read(staff.changes.products.create, products)
     return await staff.propose(change), change.lines[0].key
+
+
+async def put_on_sale(staff, key):
+    return await staff.propose(staff.changes.copy.set_status([staff.listing(key)], "active"))
 
 
 async def found(staff):
@@ -75,3 +81,27 @@ async def test_the_tool_makes_products_from_words_and_from_a_sheet(staff):
     ]
     told = chat.last.results[0].text
     assert "has Sun Cap already" in told and "“free” is not a number" in told
+
+
+async def test_a_product_made_again_has_none_of_the_removed_ones_promotions(staff):
+    id, key = await create(staff, KETTLE)
+    await staff.approve(id)
+    await staff.approve(on_sale := await put_on_sale(staff, key))
+    await staff.approve(await staff.promote(key, 30))
+    assert await staff.undo(on_sale) == await staff.undo(id) == "applied"
+    await staff.approve(
+        (await create(staff, replace(KETTLE, variants=(replace(SOLD, price=Decimal(13)),))))[0]
+    )
+    await staff.approve(await put_on_sale(staff, key))
+    assert await staff.paid(key) == "13.00"
+
+
+async def test_a_draft_with_no_price_is_not_put_on_a_storefront_that_would_give_it_away(open_shop):
+    staff = Staff(open_shop(assistant='[merchant]\nstorefront = "elsewhere"'))
+    id, key = await create(staff, replace(KETTLE, variants=(replace(SOLD, price=None),)))
+    await staff.approve(id)
+    await staff.proposals.mark_uploaded(APPROVER, id)
+    with pytest.raises(Refusal, match="Give Trail Kettle a price first"):
+        await put_on_sale(staff, key)
+    async with portal_of(staff.shop, "viewer") as portal:
+        assert "Paused" not in (await portal.get("/portal/listings?q=kettle")).text

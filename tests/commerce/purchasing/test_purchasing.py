@@ -2,6 +2,7 @@
 
 import asyncio
 import csv
+import re
 from decimal import Decimal
 
 import pytest
@@ -10,6 +11,7 @@ from typer.testing import CliRunner
 from shopclerk import Shop
 from shopclerk.agents.merchant.planning_cards import ForecastCard, ReorderCard
 from shopclerk.cli.main import app
+from shopclerk.commerce.proposals import StaleProposal
 from shopclerk.commerce.purchasing import PlanQuery
 from shopclerk.core.errors import Refusal
 from shopclerk.testing import call, say
@@ -248,3 +250,52 @@ async def test_the_cards_say_as_text_what_they_show(staff):
     plan = await shop.purchasing.plan(PlanQuery())
     cards = ForecastCard(forecast=await shop.sales.forecast(1)), ReorderCard(plan=plan, lines=2, suppliers=2)
     assert [words_left_out(shop.renderer.draw(card, "ko")) for card in cards] == [set(), set()]
+
+
+async def test_a_card_says_only_how_often_its_range_has_held(staff):
+    shop = staff.shop
+    plan = await shop.purchasing.plan(PlanQuery(cover_days=7))
+    for card in (
+        ForecastCard(forecast=await shop.sales.forecast(1)),
+        ReorderCard(plan=plan, lines=2, suppliers=2),
+    ):
+        drawn = str(shop.renderer.draw(card, "en"))
+        assert "80%" not in drawn and "ikely" not in drawn
+    assert "Its range held 100% of the time" in str(
+        shop.renderer.draw(ForecastCard(forecast=await shop.sales.forecast(1)), "en")
+    )
+    assert (await shop.purchasing.plan(PlanQuery(cover_days=180))).score is None  # no past is so long
+
+
+async def test_a_suggested_restock_allows_for_units_on_order(staff):
+    async def suggested(portal):
+        page = await portal.client.get("/portal/stock?view=low")
+        return re.search(r'name="units:cap/" value="(\d*)"', page.text)[1]
+
+    async with portal_of(staff.shop, "editor") as portal:
+        assert await suggested(portal) == "80"
+        await supply(staff, "SKU-cap-", on_order=20)
+        await staff.approve(await order(staff, "SKU-cap-", 50))
+        assert await suggested(portal) == "10"
+        assert "On order: 70" in (await portal.get("/portal/stock?view=low")).text
+
+
+@pytest.mark.parametrize("toml", [f"{HERE}\n[limits]\nrestock_units = 80"])
+async def test_ordering_and_receiving_over_and_over_is_no_way_round_the_restock_limit(staff):
+    purchasing = staff.shop.purchasing
+    await staff.approve(await staff.restock("cap", 5))
+    await staff.approve(await order(staff, "SKU-cap-", 80))
+    await staff.approve(await receive(staff))
+    await staff.approve(await order(staff, "SKU-cap-", 80))
+    [again] = await purchasing.receive(await purchasing.find("PO-1002"))
+    with pytest.raises(Refusal, match="165 units in 7 days"):
+        await staff.propose(again)
+
+
+async def test_an_order_is_stale_once_its_cost_has_changed(staff):
+    id = await order(staff, "SKU-cap-", 60)
+    await staff.approve(
+        await staff.propose(staff.changes.costs.change([(staff.items("cap")[0], Decimal(17))]))
+    )
+    with pytest.raises(StaleProposal):
+        await staff.approve(id)

@@ -8,9 +8,11 @@ import pytest
 from shopclerk.catalog.store import ListingFilter
 from shopclerk.commerce.proposals import NewProduct, NewVariant
 from shopclerk.connectors.product_files.imports import WouldOverwrite
+from shopclerk.core.errors import Refusal
 from tests.commerce.proposals.test_counts_and_costs import cost, count
 from tests.commerce.proposals.test_new_products import KETTLE, create
 from tests.commerce.proposals.test_translations import translate
+from tests.commerce.purchasing.test_purchasing import order, receive, supply
 from tests.connectors.product_files.test_imports import ELSEWHERE, owner_of, rows  # noqa: F401
 
 # ruff: noqa: F811 - the fixture above
@@ -85,3 +87,40 @@ async def test_a_cost_and_a_count_are_exported_and_an_older_file_asks_before_it_
     await owner.load(SHEET.replace(",9", ",6"), replace=True)
     [(listing, variant)] = owner.items("mug")
     assert (listing.costs[variant.id].plain(), variant.stock) == ("5.00", 6)
+
+
+async def test_what_was_ordered_of_a_draft_is_still_awaited_once_a_file_gives_it_another_id(owner_of):
+    owner = owner_of()
+    await owner.load(SHEET)
+    await owner.approve((await create(owner, KETTLE))[0])
+    await owner.approve(await order(owner, "KET-1", 40))
+    await owner.load(SHEET + "k9,KET-1,Trail Kettle,30,5\n")
+    with pytest.raises(Refusal, match="540 units on order"):
+        await order(owner, "KET-1", 500)
+    await owner.approve(await receive(owner))
+    assert owner.items("k9")[0][1].stock == 45
+
+
+async def test_a_files_suppliers_are_previewed_and_overwrite_approved_ones_only_if_told_to(owner_of):
+    async def terms():
+        return {i.sku: (s.supplier, s.lead_days) for i, s in await owner.shop.purchasing.supplies()}
+
+    owner, sheet = owner_of(), "ID,SKU,Name,Price,Supplier,Lead time\nmug,M1,Mug,10,Acme,{}\n"
+    await owner.load(sheet.format(5))
+    await owner.approve(await order(owner, "M1", 1))
+    await supply(owner, "M1", supplier="Potters")
+    report = await owner.load(sheet.format(9), dry_run=True)
+    assert [(c.item, c.approved, c.in_file) for c in report.conflicts] == [("Mug", "Potters", "Acme")]
+    assert [(d.kind, d.old, d.new) for d in report.differences] == [
+        ("supplier", "Potters", "Acme"),
+        ("lead_days", "5", "9"),
+    ]
+    assert [row.row for row in (await owner.load(sheet.format("soon"), dry_run=True)).skipped] == [2]
+    with pytest.raises(WouldOverwrite):
+        await owner.load(sheet.format(9))
+    assert await terms() == {"M1": ("Potters", 5)}
+    await owner.load(sheet.format(9), approved="keep")
+    assert await terms() == {"M1": ("Potters", 9)}
+    await owner.load(sheet.format(9), approved="overwrite")
+    assert await terms() == {"M1": ("Acme", 9)}
+    assert not (await owner.load(sheet.format(9))).differences

@@ -8,7 +8,7 @@ from babel.dates import format_skeleton
 from shopclerk.agents.merchant.cards import SalesCard
 from shopclerk.agents.merchant.plot import Plot, plot_bars, short_number
 from shopclerk.commerce.purchasing import ReorderPlan
-from shopclerk.commerce.sales import RANGE_PERCENT, ForecastPoint, MetricValue, SalesForecast, metric_amount
+from shopclerk.commerce.sales import ForecastPoint, MetricValue, SalesForecast, metric_amount
 from shopclerk.core.languages.translation import Locale
 
 
@@ -16,7 +16,6 @@ from shopclerk.core.languages.translation import Locale
 class ForecastCard(SalesCard):
     kind = "sales_forecast"
     forecast: SalesForecast
-    range_percent: int = RANGE_PERCENT
 
     short_number = staticmethod(short_number)
 
@@ -42,4 +41,3 @@ class ReorderCard(SalesCard):
     plan: ReorderPlan  # with only the rows and suppliers that are shown
     lines: int
     suppliers: int
-    range_percent: int = RANGE_PERCENT

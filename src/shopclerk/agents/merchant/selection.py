@@ -132,7 +132,7 @@ async def _in_stock_view(deps: MerchantDeps, selection: Selection) -> dict[str, 
     page = await deps.sales.stock(selection.stock or "all", scope, limit=_WHOLE_REPORT)
     if not page.pace and page.view != "out":
         raise Refusal("With no recent sales on record, low and slow stock can't be judged.")
-    page = await deps.database.read(deps.changes.stock.within_limit, page)
+    page = await deps.purchasing.suggest_restocks(page)
     return {
         row.variant_id: {
             "product_id": row.product_id,

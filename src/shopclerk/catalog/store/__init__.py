@@ -23,7 +23,6 @@ from .edits import (
     remove_listings,
     remove_promotions,
     set_products,
-    set_variant,
     set_variants,
     unfinished_promotions,
 )

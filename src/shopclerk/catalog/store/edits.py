@@ -33,11 +33,6 @@ _THIS_VARIANT = (
 )
 
 
-def set_variant(connection: Connection, product_id: str, variant_id: str, **values: Any) -> None:
-    for column, value in values.items():
-        set_variants(connection, column, [(product_id, variant_id, value)])
-
-
 def set_variants(connection: Connection, column: str, values: Iterable[tuple[str, str, Any]]) -> None:
     """Each value follows the ids of its product and its variant."""
     if not (rows := [{"product": product, "variant": id, "new": new} for product, id, new in values]):
@@ -92,6 +87,8 @@ def add_listings(connection: Connection, listings: Sequence[Listing], currency: 
 def remove_listings(connection: Connection, ids: Sequence[str]) -> None:
     for some in batches(ids):
         connection.execute(delete(products).where(products.c.id.in_(some), LIVE))
+        # Or they would apply to a later product with the same id.
+        connection.execute(delete(promotions).where(promotions.c.product_id.in_(some)))
     record_edit(connection, ids)
 
 

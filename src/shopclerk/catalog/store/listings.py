@@ -157,7 +157,7 @@ class Listings:
         price, amounts = variants.c.price, variants.c["price", "cost", "tax_percent"]
         on_sale = LIVE, products.c.status == "active", variants.c.for_sale, price > Decimal(0)
         query = select(products.c.title, *amounts).join_from(variants, products).where(*on_sale)
-        query = query.where(products.c.category == category) if category else query
+        query = query.where(*ListingFilter(category=category).conditions()) if category else query
         rows = connection.execute(query.where(_BREAK_EVEN * markup > _PRICE).order_by(products.c.position))
         return [
             (

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from datetime import datetime
 
 from shopclerk.commerce.proposals.precheck import LONG
+from shopclerk.commerce.proposals.remarks import remark_text
 from shopclerk.commerce.proposals.rows import actor_name
 from shopclerk.commerce.proposals.types import (
     Decider,
@@ -25,7 +26,7 @@ _CONDITIONS = {
     "category": N_("category {value}"),
     "brand": N_("brand {value}"),
     "status:active": N_("on sale"),
-    "status:paused": N_("paused"),
+    "status:paused": N_("hidden"),
     "status:archived": N_("archived"),
     "problem": N_("found by the listing audit"),
     "stock:low": N_("low on stock"),
@@ -138,7 +139,7 @@ def proposal_card(
         reason=proposal.reason,
         asker=actor_name(proposal.asker),
         decider=proposal.decider,
-        remark=proposal.remark,
+        remark=remark_text(proposal.status, proposal.remark, locale),
         conflicts=review.conflicts,
         undoes=proposal.undoes,
         can_undo=kind.undoable and proposal.status == "applied" and not proposal.undoes,

@@ -37,7 +37,7 @@ class ChangeDrafts:
         self.copy = ListingRules(settings, listings)
         self.campaigns = CampaignRules(settings, listings, codes if isinstance(codes, CodeLookup) else None)
         self.codes = DiscountCodeRules(settings, listings)
-        self.counts = CountRules(settings, listings, sales)
+        self.counts = CountRules(settings, listings, self.stock)
         self.costs = CostRules(settings, listings)
         self.translations = TranslationRules(settings, listings)
         self.products = ProductRules(settings, listings)

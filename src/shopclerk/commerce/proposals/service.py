@@ -12,6 +12,7 @@ from typing import Any, NoReturn, TypeVar
 from sqlalchemy import ColumnElement, Connection, and_, false, func, select, update
 
 from shopclerk.commerce.proposals.precheck import LONG, Precheck
+from shopclerk.commerce.proposals.remarks import UNCONFIRMED
 from shopclerk.commerce.proposals.rows import (
     digest_of,
     owner_key,
@@ -476,5 +477,5 @@ async def _attempt_write(
         log.exception("Proposal %s could not be sent", proposal.id)
         cause = "the connector failed; see the log"
     remark = update(proposals).where(proposals.c.id == proposal.id, proposals.c.status == "applying")
-    await database.write(lambda c: c.execute(remark.values(remark=f"Not confirmed yet: {cause}.")))
+    await database.write(lambda c: c.execute(remark.values(remark=UNCONFIRMED.format(cause=cause))))
     return None

@@ -2,9 +2,9 @@
 
 from .deliveries import ORDER_NUMBER, PURCHASE_UPDATE
 from .items import PurchaseItem, only_item
-from .ordering import PURCHASE_ORDER, SUPPLY_TERMS, listed_from
+from .ordering import PURCHASE_ORDER, listed_from
 from .orders import PurchaseLine, PurchaseOrder, purchase_order_csv
 from .plan import PLAN_COLUMNS, PlanQuery, PlanRow, ReorderPlan, plan_csv
 from .service import Purchasing
-from .sheets import SUPPLY_COLUMNS, import_supply, supply_columns
-from .supply import SupplyField
+from .sheets import SUPPLY_COLUMNS, SupplyChange, store_supply, supply_changes, supply_columns
+from .supply import SUPPLY_TERMS, SupplyField

@@ -2,16 +2,18 @@
 
 A delivery of counted stock is a restock that names its order, so it reaches a platform or the upload file as
 any restock does. The limit on restocks doesn't hold it: the order was approved under that limit already.
+The exception is a second order that is placed and received within the limit's days.
 """
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 
-from sqlalchemy import Connection
+from sqlalchemy import Connection, select
 
 from shopclerk.commerce.proposals import (
     APPROVED,
+    COUNTED,
     RESTOCK,
     ChangeLine,
     DisplayRow,
@@ -32,6 +34,7 @@ from shopclerk.commerce.purchasing.orders import (
 )
 from shopclerk.commerce.purchasing.supply import count_arrivals
 from shopclerk.commerce.purchasing.tables import purchase_orders
+from shopclerk.core.db import now
 from shopclerk.core.errors import Refusal
 from shopclerk.core.languages.translation import N_, Locale, translate
 
@@ -76,7 +79,12 @@ class DeliveryRules:
         """The restock kind, made to keep what is on order in step."""
 
         def check(connection: Connection, proposal: Proposal, others: Sequence[Proposal]) -> None:
-            (self._check if ORDER_NUMBER in proposal.terms else restock.check)(connection, proposal, others)
+            if ORDER_NUMBER not in proposal.terms:
+                restock.check(connection, proposal, others)
+                return
+            self._check(connection, proposal, others)
+            if again := _delivered_again(connection, proposal, others):
+                restock.check(connection, replace(proposal, approved=again), others)
 
         def applied(connection: Connection, proposal: Proposal) -> None:
             if ORDER_NUMBER in proposal.terms:
@@ -115,6 +123,19 @@ class DeliveryRules:
                 )
 
         check_each(proposal, check)
+
+
+def _delivered_again(
+    connection: Connection, delivery: Proposal, others: Sequence[Proposal]
+) -> tuple[int, ...]:
+    """Of a new order's delivery, the lines for items that another order has just brought."""
+    number = delivery.terms[ORDER_NUMBER]
+    placed = select(purchase_orders.c.ordered_on).where(purchase_orders.c.number == number)
+    if connection.execute(placed).scalar_one() <= (now() - COUNTED).date():
+        return ()
+    earlier = (one for one in others if not one.undoes and one.terms.get(ORDER_NUMBER, number) < number)
+    keys = {line.key for one in earlier for line in one.lines}
+    return tuple(n for n, line in zip(delivery.numbers, delivery.lines, strict=True) if line.key in keys)
 
 
 def _settled(proposal: Proposal) -> list[tuple[int, str, int]]:

@@ -47,7 +47,11 @@ class PurchaseItem:
     @property
     def keys(self) -> tuple[str, ...]:
         """With the one that it had while the shop had orders and no catalog."""
-        return (self.key, f"sku:{normalised(self.sku)}") if self.product_id and self.sku else (self.key,)
+        return (self.key, sku_key(self.sku)) if self.product_id and self.sku else (self.key,)
+
+
+def sku_key(sku: str) -> str:
+    return f"sku:{normalised(sku)}"
 
 
 def only_item(items: Sequence[PurchaseItem]) -> PurchaseItem:
@@ -100,19 +104,27 @@ def items_with_keys(reader: LedgerReader, keys: Iterable[str]) -> dict[str, Purc
     return found
 
 
-def items_named(reader: LedgerReader, names: Sequence[tuple[str, str]]) -> list[list[PurchaseItem]]:
-    """What each SKU and title stands for: some variants of one product, or nothing if that is in doubt."""
-    sought = [LedgerItem("", "", sku, title, "") for sku, title in names]
-    matcher = VariantMatcher().covering(reader.connection, sought)
-    keys = [[variant.variant_id for variant in matcher.match(item)] for item in sought]
+def items_named(
+    reader: LedgerReader, names: Sequence[tuple[str, str]], ids: Sequence[str] = ()
+) -> list[list[PurchaseItem]]:
+    """What each SKU and title stands for: some variants of one product, or nothing if that is in doubt.
+
+    `ids`, of a product or a variant, are one for each name, and settle the doubt.
+    """
+    given = [*zip(ids or [""] * len(names), names, strict=True)]
+    sought = [LedgerItem("", id, sku, title, "") for id, (sku, title) in given]
+    by_id = [LedgerItem(id, "", "", "", "") for id, _ in given]
+    matcher = VariantMatcher().covering(reader.connection, [*sought, *by_id])
+    matches = (matcher.match(one) or matcher.match(other) for one, other in zip(sought, by_id, strict=True))
+    keys = [[variant.variant_id for variant in found] for found in matches]
     if not all(keys):
         unlisted: dict[str, list[str]] = {}
         for key, sold in item_outlook(reader).items.items():
             if key not in reader.products.matcher.variants:
-                for name in {f"sku:{normalised(sold.sku)}", f"title:{normalised(sold.title)}"}:
+                for name in {sku_key(sold.sku), f"title:{normalised(sold.title)}"}:
                     unlisted.setdefault(name, []).append(key)
         for found, (sku, title) in zip(keys, names, strict=True):
-            by_sku = sku and unlisted.get(f"sku:{normalised(sku)}")
+            by_sku = sku and unlisted.get(sku_key(sku))
             alike = by_sku or (title and unlisted.get(f"title:{normalised(title)}"))
             found += alike if not found and alike and len(alike) == 1 else []
     items = items_with_keys(reader, (key for found in keys for key in found))

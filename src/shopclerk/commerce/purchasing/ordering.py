@@ -1,5 +1,6 @@
 """The proposals that order stock, and that say where it comes from. One order is made for each supplier."""
 
+import json
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
@@ -9,6 +10,7 @@ from typing import Any
 
 from sqlalchemy import Connection
 
+from shopclerk.catalog.store.tables import variants
 from shopclerk.commerce.proposals import (
     ChangeLine,
     DisplayRow,
@@ -18,7 +20,7 @@ from shopclerk.commerce.proposals import (
     check_each,
 )
 from shopclerk.commerce.purchasing.deliveries import units_awaited
-from shopclerk.commerce.purchasing.items import PurchaseItem
+from shopclerk.commerce.purchasing.items import PurchaseItem, listed_items
 from shopclerk.commerce.purchasing.orders import (
     add_purchase_order,
     read_purchase_orders,
@@ -29,6 +31,7 @@ from shopclerk.commerce.purchasing.orders import (
 from shopclerk.commerce.purchasing.plan import purchase_limit
 from shopclerk.commerce.purchasing.supply import (
     MOST_UNITS,
+    SUPPLY_TERMS,
     StatedSupply,
     SupplyBook,
     SupplyValues,
@@ -38,13 +41,13 @@ from shopclerk.commerce.purchasing.supply import (
 )
 from shopclerk.commerce.purchasing.tables import purchase_orders
 from shopclerk.commerce.sales import LedgerReader, Sales, normalised, restock_limit
-from shopclerk.core.db import now
+from shopclerk.core.db import InJsonList, now
 from shopclerk.core.errors import Refusal
 from shopclerk.core.languages.translation import N_, Locale, translate
 from shopclerk.core.money import Money
 from shopclerk.core.settings import Settings
 
-PURCHASE_ORDER, SUPPLY_TERMS = "purchase_order", "supply_terms"
+PURCHASE_ORDER = "purchase_order"
 NO_VALUE = N_("{item} has no cost and no price. Give it a cost first.")
 _TERM_NAMES = {"supplier": N_("Supplier"), "lead_days": N_("Lead time in days")}
 
@@ -127,10 +130,17 @@ class OrderRules:
         )
 
     def _stale(self, connection: Connection, proposal: Proposal) -> list[ChangeLine]:
-        """Someone has ordered it meanwhile; or, for an undo, some of it has been received or cancelled."""
+        """Someone has ordered it or changed its cost; or, for an undo, some of it has been settled."""
         if not proposal.undoes:
             ordered = units_on_order(connection)
-            return [line for line in proposal.lines if _ordered(ordered, line) > line.before]
+            listed = InJsonList(variants.c.id, json.dumps([line.key for line in proposal.lines]))
+            costs = {one.key: one.cost for one in listed_items(connection, self.settings.currency, listed)}
+            return [
+                line
+                for line in proposal.lines
+                if _ordered(ordered, line) > line.before
+                or ((cost := costs.get(line.key)) and cost.exact() != line.facts["unit_value"])
+            ]
         awaited, placed = units_awaited(connection), self._placed(connection, proposal.undoes)
         left = {key: units - awaited[number, key] for key, (number, units) in placed.items()}
         return [line for line in proposal.lines if left.get(line.key) != -_units(line)]

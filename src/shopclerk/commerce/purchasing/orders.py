@@ -9,6 +9,8 @@ from typing import Any, Literal
 
 from sqlalchemy import ColumnElement, Connection, bindparam, func, select, update
 
+from shopclerk.catalog.store.tables import LIVE, products, variants
+from shopclerk.commerce.purchasing.items import sku_key
 from shopclerk.commerce.purchasing.tables import purchase_lines, purchase_orders
 from shopclerk.core.files import csv_file
 from shopclerk.core.languages.translation import N_, translate
@@ -113,8 +115,14 @@ def settle_units(connection: Connection, outcome: LineOutcome, units: Iterable[t
 
 
 def units_on_order(connection: Connection) -> Counter[str]:
-    query = select(purchase_lines.c.key, func.sum(_OUTSTANDING)).where(_OUTSTANDING > 0)
-    return Counter({key: int(units) for key, units in connection.execute(query.group_by("key"))})
+    """By one of each item's `keys`. A variant whose id an import has changed is known by its SKU."""
+    rows = purchase_lines.c
+    is_listed = select(variants.c.id).join(products).where(LIVE, variants.c.id == rows.key).exists()
+    query = select(rows.key, rows.sku, is_listed, _OUTSTANDING).where(_OUTSTANDING > 0)
+    units = Counter[str]()
+    for key, sku, listed, count in connection.execute(query):
+        units[sku_key(sku) if sku and not listed else key] += count
+    return units
 
 
 def value_on_order(connection: Connection, currency: str) -> Money:

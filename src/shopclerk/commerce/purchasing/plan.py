@@ -171,7 +171,7 @@ def reorder_plan(reader: LedgerReader, query: PlanQuery) -> ReorderPlan:
         until=query.until,
         too_late=len(kept) - len(in_time),
         default_lead_days=settings.sales.lead_days,
-        score=outlook.score,
+        score=outlook.score(max(round((span or settings.sales.lead_days + days) / 7), 1)),
         unlike_last_year=_unlike_last_year(reader, span or settings.sales.lead_days + days) if rows else None,
         on_order=value_on_order(reader.connection, settings.currency),
         limit=purchase_limit(reader),

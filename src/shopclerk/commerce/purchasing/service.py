@@ -29,7 +29,14 @@ from shopclerk.commerce.purchasing.plan import PlanQuery, ReorderPlan, reorder_p
 from shopclerk.commerce.purchasing.sheets import SUPPLY_COLUMNS, read_supply_rows, supply_columns
 from shopclerk.commerce.purchasing.supply import Supply, SupplyBook, SupplyValues, stated_keys
 from shopclerk.commerce.purchasing.tables import purchase_orders
-from shopclerk.commerce.sales import LedgerReader, Sales, category_spellings, item_outlook, normalised
+from shopclerk.commerce.sales import (
+    LedgerReader,
+    Sales,
+    StockPage,
+    category_spellings,
+    item_outlook,
+    normalised,
+)
 from shopclerk.core.db import Database
 from shopclerk.core.errors import Refusal
 from shopclerk.core.settings import Settings
@@ -49,6 +56,20 @@ class Purchasing:
 
     async def plan(self, query: PlanQuery) -> ReorderPlan:
         return await self._sales.read(lambda reader: reorder_plan(reader, query))
+
+    async def suggest_restocks(self, page: StockPage) -> StockPage:
+        """Takes what is on order off each suggestion, and cuts the rest to what the limit still allows."""
+
+        def read(connection: Connection) -> StockPage:
+            items = [
+                PurchaseItem(key=x.variant_id, product_id=x.product_id, title=x.title, sku=x.sku)
+                for x in page.rows
+            ]
+            book = SupplyBook(connection, self._settings, items)
+            rows = (row.awaiting(book.of(item).on_order) for row, item in zip(page.rows, items, strict=True))
+            return self._changes.stock.within_limit(connection, replace(page, rows=tuple(rows)))
+
+        return await self._database.read(read)
 
     async def items(self, keys: Sequence[str]) -> list[PurchaseItem]:
         found = await self._sales.read(lambda reader: items_with_keys(reader, keys))
@@ -206,8 +227,10 @@ def _quantities(
 
 
 def _variant_ids(reader: LedgerReader, lines: Sequence[PurchaseLine]) -> dict[str, str]:
-    """What was ordered before the shop had a catalog may be in it now."""
+    """What was ordered before the shop had a catalog may be in it now, and an import may change an id."""
     listed = {key for key, item in items_with_keys(reader, (x.key for x in lines)).items() if item.product_id}
-    others = [line for line in lines if line.key not in listed and line.key.startswith(("sku:", "title:"))]
-    named = zip(others, items_named(reader, [(line.sku, line.title) for line in others]), strict=True)
+    others = [line for line in lines if line.key not in listed]
+    # A title alone could be that of a variant's sibling.
+    names = [(x.sku, x.title if x.key.startswith(("sku:", "title:")) else "") for x in others]
+    named = zip(others, items_named(reader, names), strict=True)
     return {key: key for key in listed} | {line.key: items[0].key for line, items in named if len(items) == 1}

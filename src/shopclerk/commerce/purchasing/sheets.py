@@ -5,16 +5,19 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
+from shopclerk.commerce.proposals import read_proposals
+from shopclerk.commerce.proposals.tables import proposals
 from shopclerk.commerce.purchasing.items import PurchaseItem, items_named, only_item
 from shopclerk.commerce.purchasing.supply import (
     SUPPLY_FIELDS,
+    SUPPLY_TERMS,
     SupplyBook,
     SupplyField,
     SupplyValues,
     checked_supply,
     write_stated,
 )
-from shopclerk.commerce.sales import LedgerReader, Sales
+from shopclerk.commerce.sales import LedgerReader
 from shopclerk.core.batches import batches
 from shopclerk.core.db import Database, pause_for_writers
 from shopclerk.core.errors import Refusal
@@ -32,6 +35,16 @@ _LEAD = re.compile(rf"(?:{_NUMBER}\s*[-–~]\s*)?({_NUMBER})\s*(.*)", re.ASCII) 
 class SupplySheet:
     values: list[tuple[PurchaseItem, SupplyValues]] = field(default_factory=list)
     refused: dict[int, Refusal] = field(default_factory=dict)  # by row number
+    unmatched: set[int] = field(default_factory=set)  # those of them that name no product
+
+
+@dataclass(frozen=True)
+class SupplyChange:
+    item: PurchaseItem
+    field: SupplyField
+    before: Any
+    after: Any
+    approved_in: str  # the proposal that set `before`, if one did
 
 
 def supply_columns(header: Sequence[str]) -> dict[str, int]:
@@ -47,11 +60,14 @@ def read_supply_rows(reader: LedgerReader, rows: Iterable[FileRow]) -> SupplyShe
     """A blank cell changes nothing. A row that can't be used is refused alone."""
     sheet, given = SupplySheet(), [row for row in rows if SUPPLY_COLUMNS & row.cells.keys()]
     seen: dict[tuple[str, SupplyField], Any] = {}
-    named = items_named(reader, [(row.code("sku"), row.text("title")) for row in given])
+    named = items_named(
+        reader, [(row.code("sku"), row.text("title")) for row in given], [row.code("id") for row in given]
+    )
     for row, items in zip(given, named, strict=True):
         try:
             values = checked_supply(_values(row))
             if not items:
+                sheet.unmatched.add(row.number)
                 raise Refusal("No one product has this SKU or name.")
             if values.get("on_order"):
                 only_item(items)
@@ -68,17 +84,30 @@ def read_supply_rows(reader: LedgerReader, rows: Iterable[FileRow]) -> SupplyShe
     return sheet
 
 
-def import_supply(database: Database, sales: Sales, rows: Iterable[FileRow]) -> dict[int, Refusal]:
-    """Stores what a product file says. Returns the reason for each row that was refused, by its number."""
-    with database.reading() as connection:
-        reader = sales.reader(connection)
-        sheet = read_supply_rows(reader, rows)
-        book = SupplyBook(connection, reader.settings, (item for item, _ in sheet.values))
-    new = ((item.key, *pair) for item, values in sheet.values for pair in book.to_store(item, values).items())
-    for batch in batches(new):
+def supply_changes(reader: LedgerReader, rows: Iterable[FileRow]) -> tuple[list[SupplyChange], SupplySheet]:
+    """What a product file would change. It only reads."""
+    sheet = read_supply_rows(reader, rows)
+    book = SupplyBook(reader.connection, reader.settings, (item for item, _ in sheet.values))
+    applied = read_proposals(
+        reader.connection, proposals.c.kind == SUPPLY_TERMS, proposals.c.status == "applied"
+    )
+    applied.sort(key=lambda one: one.updated_at)
+    approved = {(line.key, line.field): (one.id, line.after) for one in applied for line in one.lines}
+
+    def change(item: PurchaseItem, name: SupplyField, value: Any) -> SupplyChange:
+        id, theirs = approved.get((item.key, name), ("", None))
+        before, stored = book.before(item, name), getattr(book.stated.get(item.key), name, None)
+        has_lapsed = stored is None or (name == "on_order" and not before)
+        return SupplyChange(item, name, before, value, id if theirs == stored and not has_lapsed else "")
+
+    new = ((item, *pair) for item, values in sheet.values for pair in book.to_store(item, values).items())
+    return [change(*each) for each in new], sheet
+
+
+def store_supply(database: Database, changes: Iterable[SupplyChange]) -> None:
+    for batch in batches((one.item.key, one.field, one.after) for one in changes):
         with pause_for_writers(database), database.writing() as connection:
             write_stated(connection, batch)
-    return sheet.refused
 
 
 def _values(row: FileRow) -> dict[SupplyField, Any]:

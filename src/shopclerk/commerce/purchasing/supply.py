@@ -20,6 +20,7 @@ SupplyField = Literal["supplier", "lead_days", "on_order"]
 SUPPLY_FIELDS: tuple[SupplyField, ...] = get_args(SupplyField)
 SupplyValues = Mapping[SupplyField, Any]
 
+SUPPLY_TERMS = "supply_terms"  # the kind of proposal
 MOST_UNITS = 10**9
 _LONGEST_NAME, _LONGEST_LEAD = 100, 365
 _OVERDUE = 14  # days past its lead time, after which a stated order is taken to have come

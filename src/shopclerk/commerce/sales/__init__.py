@@ -3,7 +3,7 @@
 from .buyers import CUSTOMER_LABEL, Buyer, PlaceSales, customer_label
 from .credit_notes import less_credit_notes
 from .figures import Point, SalesFigures, SalesSummary, Series
-from .forecast import RANGE_PERCENT, Forecaster, ForecastScore
+from .forecast import Forecaster, ForecastScore
 from .intake import Prefer, link_order_lines, store_imported_orders
 from .ledger import Ledger, LedgerItem, LedgerItems
 from .ledger_reader import LedgerReader

@@ -12,7 +12,7 @@ from math import ceil, floor, inf, sqrt
 from statistics import NormalDist, fmean, median
 from typing import NamedTuple
 
-RANGE_PERCENT = 80
+RANGE_PERCENT = 80  # the aim. It often holds less, so people are told only what the backtest found
 ACTIVE_WEEKS = 13  # what has sold nothing for so long is neither planned nor scored
 _Z = NormalDist().inv_cdf(0.5 + RANGE_PERCENT / 200)
 _SETTLED = 4  # weeks, before which a series' own spread is not to be trusted

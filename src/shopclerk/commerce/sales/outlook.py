@@ -8,7 +8,6 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from datetime import date
 from decimal import Decimal
-from functools import cached_property
 from typing import Literal
 from weakref import WeakKeyDictionary
 
@@ -28,7 +27,6 @@ from shopclerk.core.money import Money
 ForecastMetric = Literal["net_sales", "units"]
 
 FURTHEST_WEEKS = 26
-SCORED_WEEKS = 4  # how far ahead the forecasts of all items are scored
 _HISTORY_WEEKS = 104
 _YEAR = 364 * DAY
 
@@ -162,10 +160,14 @@ class ItemOutlook:
 
     history: Period | None = None
     items: Mapping[str, ItemSales] = field(default_factory=dict)  # by `item_key`
+    _scores: dict[int, ForecastScore | None] = field(default_factory=dict)
 
-    @cached_property
-    def score(self) -> ForecastScore | None:
-        return Backtest.total(one.units.recent_backtest(SCORED_WEEKS) for one in self.items.values()).score
+    def score(self, weeks: int) -> ForecastScore | None:
+        """Of all items' forecasts so far ahead."""
+        if weeks not in self._scores:
+            tests = (one.units.recent_backtest(weeks) for one in self.items.values())
+            self._scores[weeks] = Backtest.total(tests).score
+        return self._scores[weeks]
 
 
 _latest = WeakKeyDictionary[Ledger, tuple[object, ItemOutlook]]()

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date
 from decimal import Decimal
 from functools import partial
@@ -50,6 +50,14 @@ class StockRow:
     needed: int | None  # the units to add for the stock to last the page's `restock_days`
     restock: int | None  # as many of those as the limit on restocks allows
     value: Money | None  # of the stock, at cost
+    on_order: int = 0
+
+    def awaiting(self, units: int) -> "StockRow":
+        """With so many on order, which need not be restocked."""
+        if self.needed is None or self.restock is None:
+            return replace(self, on_order=units)
+        needed = max(self.needed - units, 0)
+        return replace(self, on_order=units, needed=needed, restock=min(self.restock, needed))
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -31,6 +31,9 @@ DIFFERENCE_TITLES: Mapping[DifferenceKind, str] = {
     "stock": N_("Stock"),
     "title": N_("Product name"),
     "details": N_("Other details"),
+    "supplier": N_("Supplier"),
+    "lead_days": N_("Lead time in days"),
+    "on_order": N_("On order"),
     "added": N_("New products"),
 }
 _AMOUNTS = ("price", "sale_price", "cost", "compare_at", "added")
@@ -140,7 +143,8 @@ def difference_values(each: Difference, currency: str, locale: Locale) -> tuple[
     def said(value: str) -> str:
         if each.kind in _AMOUNTS:
             return Money.of(value, currency).format(locale) if value else "–"
-        return value if each.kind == "title" else translate.text(locale, _WORDS.get(value, value))
+        is_worded = each.kind in ("status", "stock")
+        return translate.text(locale, _WORDS.get(value, value)) if is_worded else value or "–"
 
     if each.kind == "added":
         return (said(each.new),)

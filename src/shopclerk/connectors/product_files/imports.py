@@ -22,7 +22,7 @@ from shopclerk.connectors.product_files.plan import ImportPlan, has_products
 from shopclerk.connectors.product_files.products import ProductFile, StoredProduct
 from shopclerk.connectors.product_files.recognising import OrdersNotProducts, check_sheet
 from shopclerk.connectors.product_files.source import SourceFile
-from shopclerk.connectors.product_files.supply import import_supply_columns
+from shopclerk.connectors.product_files.supply import FileSupply
 from shopclerk.connectors.product_files.types import ImportOptions, ImportProgress, ImportReport, ImportStep
 from shopclerk.connectors.product_files.uploads import Upload, Uploads
 from shopclerk.core.errors import BadInput, Busy, ShopclerkError
@@ -147,6 +147,8 @@ class ProductImport:
         with self._deps.database.reading() as connection:
             sales = plan.finish(connection)
         changed |= {each.product_id for each in (*sales.new, *sales.gone, *plan.promotion_review.ended)}
+        changed |= {each.item.product_id for each in plan.supply.changes}
+        plan.report.skipped += [x for x in plan.supply.skipped if x.row not in plan.supply.unmatched]
         changed -= set(plan.report.added)
         plan.report.changed = [id for id in plan.seen if id in changed]
         return plan.report
@@ -185,8 +187,10 @@ class ProductImport:
                 uploads.remove(copy)
             raise
         link_order_lines(self._deps.database)
-        if skipped := import_supply_columns(self._deps, self.source):
-            plan.report.skipped += skipped
+        supply = FileSupply.read(self._deps, self.source)  # again, now that the new products are there
+        supply.store(self._deps, {*plan.report.conflicts} if self._choices.approved == "overwrite" else ())
+        if supply.skipped:
+            plan.report.skipped += supply.skipped
             uploads.update(replace(copy, state="imported"), report=plan.report)
         uploads.tidy(only_newest=plan.is_whole_catalog and not self.file().updates_only)
         return plan.report

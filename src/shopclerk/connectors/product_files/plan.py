@@ -11,7 +11,12 @@ from sqlalchemy import Connection, select
 from shopclerk.catalog.store.tables import LIVE, products
 from shopclerk.catalog.types import Listing
 from shopclerk.commerce.proposals import ProposalDeps
-from shopclerk.connectors.product_files.approved import ApprovedValue, applied_values, last_applied
+from shopclerk.connectors.product_files.approved import (
+    ApprovedValue,
+    applied_values,
+    approved_lines,
+    last_applied,
+)
 from shopclerk.connectors.product_files.differences import Differences
 from shopclerk.connectors.product_files.formats import plain
 from shopclerk.connectors.product_files.made_here import MadeHere
@@ -21,7 +26,7 @@ from shopclerk.connectors.product_files.products import ProductFile
 from shopclerk.connectors.product_files.promotions import DatedSaleChanges, PromotionReview, plan_dated_sales
 from shopclerk.connectors.product_files.recognising import FORMATS
 from shopclerk.connectors.product_files.source import SourceFile
-from shopclerk.connectors.product_files.supply import supply_places
+from shopclerk.connectors.product_files.supply import FileSupply, supply_places
 from shopclerk.connectors.product_files.types import MOST_LISTED, ImportOptions, ImportReport
 from shopclerk.connectors.product_files.uploads import Uploads
 from shopclerk.core.errors import BadInput
@@ -58,6 +63,8 @@ class ImportPlan:
         self.promotion_review = PromotionReview(deps.changes.prices, keep=choices.approved != "overwrite")
         self.seen: dict[str, None] = {}  # the ids of the products given so far
         self.made_here = MadeHere()
+        self.supply = FileSupply()
+        self._waiting = defaultdict[tuple[str, str], list[ApprovedValue]](list)  # to be uploaded
         self._differences = Differences()
         self.applied: object = None  # `last_applied`, when the pass began
         self.is_whole_catalog = False  # no earlier file is needed any more
@@ -70,6 +77,8 @@ class ImportPlan:
             self.applied = last_applied(connection)
             is_stocked = has_products(connection, currency)
             approved = applied_values(connection, self._deps.listings, last_import) if is_stocked else []
+            for each in approved_lines(connection, "to_upload") if approved else ():
+                self._waiting[each.line.key, each.line.field].append(each)
             self.promotion_review.read(connection)
             if is_stocked:
                 self.made_here.read(connection, self._deps.listings)
@@ -91,13 +100,13 @@ class ImportPlan:
                 disputed = set[str]()
                 if changes := by_product.get(old.product.id):
                     theirs[old.product.id] = listing = merged.new
-                    for each in (each for each in changes if keep and not each.is_in(merged.new)):
+                    for each in (each for each in changes if keep and self._lacks(merged.new, each)):
                         listing = each.put_in(listing, currency)
                     if listing is not merged.new:
-                        kept = {each.line.key for each in changes if not each.is_in(merged.new)}
+                        kept = {each.line.key for each in changes if self._lacks(merged.new, each)}
                         merged = merged._replace(new=listing, costed=merged.costed - kept)
                     prices = (each for each in changes if each.line.field == "price")
-                    disputed = {each.line.key for each in prices if not each.is_in(merged.new)}
+                    disputed = {each.line.key for each in prices if self._lacks(merged.new, each)}
                 self._differences.compare(merged, self.promotion_review.sales, self.reader.sales)
                 if merged.new is not old:
                     self.promotion_review.check_product(merged, self.reader.sales, disputed)
@@ -123,6 +132,7 @@ class ImportPlan:
             theirs[listing.product.id] = listing
             yield MergedListing(listing, listing)
         self._find_absent()
+        self._compare_supply(is_stocked)
         report.differences, report.difference_counts = (
             self._differences.listed(),
             {**self._differences.counts},
@@ -144,6 +154,19 @@ class ImportPlan:
         sales = plan_dated_sales(connection, self.reader.sales.values(), ids, self._deps.settings.zone)
         self.report.skipped = sorted([*self.reader.skipped, *sales.skipped], key=lambda each: each.row)
         return sales
+
+    def _lacks(self, listing: Listing | None, approved: ApprovedValue) -> bool:
+        """Not if it has a later change, or an undo, that was waiting to be uploaded."""
+        later = self._waiting.get((approved.line.key, approved.line.field), ())
+        return not any(each.is_in(listing) for each in (approved, *later))
+
+    def _compare_supply(self, is_stocked: bool) -> None:
+        if is_stocked:
+            self.supply = FileSupply.read(self._deps, self._source)
+        for one in self.supply.changes:
+            if not one.approved_in or self._choices.approved != "keep":
+                old = "" if one.before is None else str(one.before)
+                self._differences.add(one.field, one.item.name, old, str(one.after))
 
     def _find_absent(self) -> None:
         with self._deps.database.reading() as connection:
@@ -171,8 +194,8 @@ class ImportPlan:
     def _find_conflicts(self, approved: list[ApprovedValue], theirs: dict[str, Listing]) -> None:
         touched = (each for each in approved if self._choices.replace or each.product_id in theirs)
         listed = ((each, theirs.get(each.product_id)) for each in touched)
-        self.report.conflicts = [each.conflict(new) for each, new in listed if not each.is_in(new)]
-        self.report.conflicts += self.promotion_review.conflicts
+        self.report.conflicts = [each.conflict(new) for each, new in listed if self._lacks(new, each)]
+        self.report.conflicts += [*self.promotion_review.conflicts, *self.supply.conflicts]
         self.report.below_floor = self.promotion_review.below_floor
 
 

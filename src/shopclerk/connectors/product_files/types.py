@@ -13,7 +13,19 @@ _AMOUNT = re.compile(r"(?:^|(?<=% = ))\d+(?:\.\d+)?(?=$| - )")  # in "9.50" or "
 MOST_LISTED = 200  # of each kind of change, and of products that have no price
 # In the order that they are listed.
 DifferenceKind = Literal[
-    "price", "sale_price", "removed", "status", "cost", "compare_at", "stock", "title", "details", "added"
+    "price",
+    "sale_price",
+    "removed",
+    "status",
+    "cost",
+    "compare_at",
+    "stock",
+    "title",
+    "details",
+    "supplier",
+    "lead_days",
+    "on_order",
+    "added",
 ]
 
 

@@ -23,7 +23,7 @@ from starlette.datastructures import URL
 from starlette.routing import Match
 
 from shopclerk.catalog.store.tables import LIVE, products
-from shopclerk.commerce.proposals import LISTING_FIELDS
+from shopclerk.commerce.proposals import LISTING_FIELDS, AuditEntry, remark_text
 from shopclerk.core.cards import Card
 from shopclerk.core.errors import BadToken, Forbidden, Refusal, ShopclerkError
 from shopclerk.core.identity import GUEST, Principal, Role, secret_hash
@@ -140,6 +140,9 @@ class PortalContext:
         this_year = local.year == datetime.now(local.tzinfo).year
         day = format_skeleton("MMMd" if this_year else "yMMMd", local.date(), locale=self.locale)
         return f"{day} {format_time(local, 'HH:mm', locale=self.locale)}"
+
+    def remark(self, entry: AuditEntry) -> str:
+        return remark_text(entry.action, entry.remark, self.locale)
 
     async def render(self, template: str, /, status: int = 0, **values: Any) -> Response:
         state, cookies = self.request.app.state, self.request.cookies

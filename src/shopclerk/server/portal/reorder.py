@@ -20,7 +20,7 @@ from shopclerk.commerce.purchasing import (
     plan_csv,
     purchase_order_csv,
 )
-from shopclerk.commerce.sales import FURTHEST_WEEKS, RANGE_PERCENT, ForecastMetric, SalesScope
+from shopclerk.commerce.sales import FURTHEST_WEEKS, ForecastMetric, SalesScope
 from shopclerk.core.errors import NotFound, Refusal
 from shopclerk.core.languages.translation import N_
 from shopclerk.core.text import one_line
@@ -51,7 +51,6 @@ async def index(ctx: Viewer, page: PageNumber = 1) -> Response:
         rows=plan.rows[offset : offset + _PAGE_SIZE],
         supplier=query.supplier,
         waiting=await _waiting(ctx, None),
-        range_percent=RANGE_PERCENT,
         page=page,
         size=_PAGE_SIZE,
     )

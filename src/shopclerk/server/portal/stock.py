@@ -39,7 +39,7 @@ async def index(ctx: Viewer, view: View = "out", page: PageNumber = 1) -> Respon
         picks=picks,
         action=ctx.url(page=page if page > 1 else "", **{_PICK + id: "" for id in picks}),
         elsewhere=await shop.database.read(shop.listings.of_variants, elsewhere),
-        card=StockCard(page=await shop.database.read(shop.changes.stock.within_limit, found[view])),
+        card=StockCard(page=await shop.purchasing.suggest_restocks(found[view])),
         counts=counts,
         waiting={row.variant_id: row.customers for row in waiting},
         proposed={line.key: proposal.id for proposal in restocks for line in proposal.lines},

@@ -77,6 +77,11 @@ def require_either(named: object, selection: Selection | None) -> None:
         raise Refusal("Give either handles or a selection.")
 
 
+def require_one_way(*ways: Decimal | int | str | None) -> None:
+    if sum(way is not None for way in ways) != 1:
+        raise Refusal("Give either one value for all, or a column of values.")
+
+
 def new_value(entry: ListEntry) -> str:
     if not entry.value:
         raise Refusal("The new value is blank.")

@@ -1,8 +1,6 @@
 """Proposing a stock count, and new unit costs."""
 
-from collections import Counter
 from datetime import datetime
-from decimal import Decimal
 from typing import Annotated
 
 from pydantic import Field
@@ -14,6 +12,7 @@ from shopclerk.agents.merchant.tools.bulk import (
     number_of,
     propose_each,
     require_either,
+    require_one_way,
     whole_number_of,
 )
 from shopclerk.agents.merchant.tools.proposing import Percent
@@ -64,12 +63,10 @@ async def propose_stock_count(
     The server takes off what sells between the count and its approval."""
     require_either(items, selection)
     rules = ctx.deps.changes.counts
-    sold = await ctx.deps.database.read(rules.sold_since, counted_at) if counted_at else Counter[str]()
+    adjust = await ctx.deps.database.read(rules.adjuster, counted_at) if counted_at else None
 
     def level(item: ListedVariant, counted: int) -> tuple[ListedVariant, int]:
-        if counted >= 0 > counted - sold[item[1].id]:
-            raise Refusal("More of {item} have sold since than were counted.", item=item[0].product.title)
-        return item, counted - sold[item[1].id]
+        return item, adjust(item, counted) if adjust else counted
 
     def draft(entry: ListEntry) -> ProposedChange:
         if set_to is None:
@@ -79,7 +76,7 @@ async def propose_stock_count(
         )
 
     if selection:
-        _require_one_way(set_to, selection.column or None)
+        require_one_way(set_to, selection.column or None)
         return await propose_each(ctx, selection, draft, reason)
     found, wanted = await ResolvedListings.of(ctx, (item.id for item in items)), []
     for one in items:
@@ -122,16 +119,11 @@ async def propose_costs(
         return rules.change([(entry.item, rules.moved_by(entry.item, percent))])
 
     if selection:
-        _require_one_way(cost, percent, selection.column or None)
+        require_one_way(cost, percent, selection.column or None)
         return await propose_each(ctx, selection, draft, reason)
     found = await ResolvedListings.of(ctx, (item.id for item in items))
     wanted = ((item, one.cost) for one in items for item in found.items(one.id, one.options))
     return await propose(ctx, rules.change(wanted), reason)
-
-
-def _require_one_way(*ways: Decimal | int | str | None) -> None:
-    if sum(way is not None for way in ways) != 1:
-        raise Refusal("Give either one value for all, or a column of values.")
 
 
 TOOLS = (propose_stock_count, propose_costs)

@@ -15,6 +15,7 @@ from shopclerk.agents.merchant.tools.bulk import (
     number_of,
     propose_each,
     require_either,
+    require_one_way,
     whole_number_of,
 )
 from shopclerk.agents.merchant.tools.showing import card_of, propose, shown
@@ -166,8 +167,7 @@ async def propose_promotion(
     """Propose a discount from the start of one day to the end of another. List prices stay as they are."""
     require_either(ids, selection)
     prices, terms = ctx.deps.changes.prices, (name, starts_on, ends_on)
-    if (percent_off is None) != bool(selection and selection.column):
-        raise Refusal("Give either one value for all, or a column of values.")
+    require_one_way(percent_off, (selection and selection.column) or None)
     if selection:
         for_all = prices.promotion_of(Decimal(1) if percent_off is None else percent_off, *terms)
 
@@ -229,7 +229,9 @@ def _units_of_each(
         else:
             units = 0
         if not units and not selection.column:
-            raise Refusal("No restock is suggested: it has no recent sales, or has reached the limit.")
+            raise Refusal(
+                "No restock is suggested: it has no recent sales, enough on order, or has reached the limit."
+            )
         return stock.restock([(entry.item, units)])
 
     return draft

@@ -30,7 +30,6 @@ from shopclerk.commerce.purchasing import (
 )
 from shopclerk.commerce.sales import (
     FURTHEST_WEEKS,
-    RANGE_PERCENT,
     ForecastMetric,
     ForecastPoint,
     ForecastScore,
@@ -116,7 +115,7 @@ def _score_text(score: ForecastScore | None) -> str:
         return "There are too few weeks to measure its error."
     return (
         f"On past weeks it was off by {score.error_percent}%, and repeating the last weeks by "
-        f"{score.naive_error_percent}%; its {RANGE_PERCENT}% range held in {score.in_range_percent}%."
+        f"{score.naive_error_percent}%; its range held in {score.in_range_percent}%."
     )
 
 

@@ -190,7 +190,7 @@ async def stock_report(
 
     async def read(limit: int, offset: int = 0) -> StockPage:
         found = await ctx.deps.sales.stock(view, scope_of(id, category, ""), limit=limit, offset=offset)
-        return await ctx.deps.database.read(ctx.deps.changes.stock.within_limit, found)
+        return await ctx.deps.purchasing.suggest_restocks(found)
 
     if save_as:
         async with files_of(ctx) as folder:
@@ -271,6 +271,7 @@ def _stock_line(ctx: MerchantContext, row: StockRow, days: int) -> str:
         "stock not counted" if row.stock is None else f"stock {row.stock}",
         f"sold {records.written(ctx, row.sold)}",
         row.cover_days is not None and f"cover {row.cover_days} days",
+        row.on_order and f"{row.on_order} on order",
         row.restock and f"suggested restock {row.restock}",
         row.needed != row.restock and f"cut by the limit: {row.needed} units are needed for {days} days",
         row.value and f"stock worth {records.written(ctx, row.value)} at cost",

@@ -13,7 +13,7 @@ from sqlalchemy import Connection
 from shopclerk.catalog.store import (
     Listings,
     discounted_price,
-    set_variant,
+    list_prices_at,
     set_variants,
     unfinished_promotions,
 )
@@ -32,6 +32,7 @@ from shopclerk.commerce.proposals.steps import COUNTED
 from shopclerk.commerce.proposals.types import ChangeLine, DisplayRow, Kind, Proposal, ProposedChange
 from shopclerk.commerce.proposals.values import read_values, write_values
 from shopclerk.core.batches import batches
+from shopclerk.core.db import now
 from shopclerk.core.errors import Refusal
 from shopclerk.core.languages.translation import N_, Locale, translate
 from shopclerk.core.money import Money
@@ -85,9 +86,12 @@ class CostRules(ChangeRules):
     def _check(self, connection: Connection, proposal: Proposal, others: Sequence[Proposal]) -> None:
         """Against the highest recent cost, so that two cuts can't do what one may not."""
         highest: dict[str, Decimal] = {}
+        earlier = list_prices_at(connection, (line.key for line in proposal.lines), now() - COUNTED)
         for line in (line for one in (proposal, *others) if one.kind == COST_CHANGE for line in one.lines):
-            # One above the price is most likely mistyped, and must be possible to correct.
-            if line.before and Decimal(line.before) < Decimal(line.facts["price"] or "inf"):
+            # One above the price is most likely mistyped, and must be possible to correct. But a cut to the
+            # price must not make it look so.
+            price = max(Decimal(line.facts["price"] or "inf"), earlier.get(line.key, Decimal(0)))
+            if line.before and Decimal(line.before) <= price:
                 highest[line.key] = max(Decimal(line.before), highest.get(line.key, Decimal(0)))
         share = self.settings.limits.cost_cut_percent / 100
 
@@ -184,6 +188,6 @@ def with_kept_costs(connection: Connection, listings: Sequence[Listing], currenc
 def restore_kept_costs(connection: Connection, product_ids: Iterable[str], currency: str) -> None:
     """Puts them back in the catalog, in the transaction that switches a platform's listings in."""
     stored = list(Listings(currency).get(connection, product_ids).values())
-    for old, new in zip(stored, with_kept_costs(connection, stored, currency), strict=True):
-        for id in new.costs.keys() - old.costs.keys():
-            set_variant(connection, old.product.id, id, cost=new.costs[id].amount)
+    pairs = zip(stored, with_kept_costs(connection, stored, currency), strict=True)
+    lacking = ((new, id) for old, new in pairs for id in new.costs.keys() - old.costs.keys())
+    set_variants(connection, "cost", ((new.product.id, id, new.costs[id].amount) for new, id in lacking))

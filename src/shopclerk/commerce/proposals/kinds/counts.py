@@ -1,7 +1,7 @@
 """Stock counts. A count is applied as the difference that it found, so sales made since then still count."""
 
 from collections import Counter
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 from typing import Any
@@ -18,9 +18,14 @@ from shopclerk.commerce.proposals.kinds.common import (
     reindex,
     variant_line,
 )
-from shopclerk.commerce.proposals.kinds.stock import restock_has_arrived
-from shopclerk.commerce.proposals.rows import read_targets
-from shopclerk.commerce.proposals.steps import COUNTED
+from shopclerk.commerce.proposals.kinds.stock import (
+    STOCK_COUNT,
+    StockRules,
+    counted_since_original,
+    moved_since,
+    restock_has_arrived,
+    stock_difference,
+)
 from shopclerk.commerce.proposals.tables import proposals
 from shopclerk.commerce.proposals.types import (
     APPROVED,
@@ -30,20 +35,18 @@ from shopclerk.commerce.proposals.types import (
     Proposal,
     ProposedChange,
 )
-from shopclerk.commerce.sales import Sales
 from shopclerk.core.db import now
 from shopclerk.core.errors import Refusal
 from shopclerk.core.languages.translation import N_, Locale, translate
 from shopclerk.core.money import Money
 
-STOCK_COUNT = "stock_count"
 _MOST_UNITS = 10**9
 _OLDEST = timedelta(days=7)
 
 
 @dataclass(frozen=True)
 class CountRules(ChangeRules):
-    sales: Sales
+    stock: StockRules
 
     def count(self, counts: Iterable[tuple[ListedVariant, int]]) -> ProposedChange:
         """Each count is of the units that are free to sell now."""
@@ -58,12 +61,22 @@ class CountRules(ChangeRules):
             lines.append(variant_line(item, "stock", item[1].stock, units))
         return ProposedChange(STOCK_COUNT, tuple(line for line in lines if line.before != line.after))
 
-    def sold_since(self, connection: Connection, counted_at: datetime) -> Counter[str]:
-        """Units ordered since then, by variant: what to take off a count that was made earlier."""
+    def adjuster(self, connection: Connection, counted_at: datetime) -> Callable[[ListedVariant, int], int]:
+        """Brings a count that was made earlier up to now, by taking off what has been ordered since."""
         moment = counted_at if counted_at.tzinfo else counted_at.replace(tzinfo=self.settings.zone)
         if not now() - _OLDEST <= moment <= now():
             raise Refusal("A count must be from the last {days} days.", days=_OLDEST.days)
-        return _ordered_since(connection, moment)
+        sold, moved = _ordered_since(connection, moment), moved_since(connection, moment)
+
+        def adjust(item: ListedVariant, counted: int) -> int:
+            id, title = item[1].id, item[0].product.title
+            if id in moved:  # the count may or may not have had those units
+                raise Refusal("The stock of {item} was changed after that count. Count it again.", item=title)
+            if counted >= 0 > counted - sold[id]:
+                raise Refusal("More of {item} have sold since than were counted.", item=title)
+            return counted - sold[id]
+
+        return adjust
 
     def kinds(self) -> list[Kind]:
         return [
@@ -89,9 +102,11 @@ class CountRules(ChangeRules):
 
     def _stale(self, connection: Connection, proposal: Proposal) -> Collection[ChangeLine]:
         """Only sales may have moved the level. After anything else, the difference could be counted twice."""
-        later = proposals.c.status == "applied", proposals.c.updated_at > proposal.created_at
-        counts = read_targets(connection, proposals.c.kind == STOCK_COUNT, *later)
-        recounted = {key for targets in counts.values() for key, _ in targets}
+        recounted = (
+            counted_since_original(connection, proposal)
+            if proposal.undoes
+            else moved_since(connection, proposal.created_at, proposals.c.kind == STOCK_COUNT)
+        )
         sold = _ordered_since(connection, proposal.created_at)
 
         def is_overtaken(line: ChangeLine, variant: Variant) -> bool:
@@ -99,7 +114,7 @@ class CountRules(ChangeRules):
                 return bool(variant.stock != line.before)
             if line.after is None:
                 return False
-            if variant.stock + _difference(line) < min(line.after, 0):
+            if variant.stock + stock_difference(line) < min(line.after, 0):
                 return True
             if proposal.undoes:
                 return line.key in recounted
@@ -112,11 +127,6 @@ class CountRules(ChangeRules):
     def _check(self, connection: Connection, proposal: Proposal, others: Sequence[Proposal]) -> None:
         waiting = (one for one in others if one.status in APPROVED)
         unsettled = {line.key for one in waiting for line in one.lines if line.field == "stock"}
-        found = Counter[str]()
-        least, limit_of = self.settings.limits.always_restockable, self.sales.restock_limits(connection)
-        for one in (proposal, *others):
-            if one.kind == STOCK_COUNT and not one.undoes:
-                found.update({line.key: _difference(line) for line in one.lines})
 
         def check(line: ChangeLine) -> None:
             if line.key in unsettled:  # the count may include its units
@@ -124,20 +134,9 @@ class CountRules(ChangeRules):
                     "An approved change to the stock of {item} is not made yet. Settle that first.",
                     item=line.name,
                 )
-            if (
-                _difference(line) > 0
-                and found[line.key] > least
-                and found[line.key] > (limit := limit_of(line.key))
-            ):
-                raise Refusal(
-                    "{item} would get {units} units in {days} days in all. The limit is {limit}.",
-                    item=line.name,
-                    units=found[line.key],
-                    days=COUNTED.days,
-                    limit=limit,
-                )
 
         check_each(proposal, check)
+        self.stock.check_units(connection, proposal, others)
 
     def _apply(self, connection: Connection, proposal: Proposal) -> None:
         items = self.items(connection, proposal)
@@ -153,7 +152,7 @@ class CountRules(ChangeRules):
 
     def _row(self, proposal: Proposal, line: ChangeLine, locale: Locale) -> DisplayRow:
         stock = (proposal.applied_facts or {}).get(line.key, line.facts).get("stock", line.before)
-        effects = [self._units_and_cost([line], locale)] if _difference(line) else []
+        effects = [self._units_and_cost([line], locale)] if stock_difference(line) else []
         if stock is not None and line.before is not None and stock < line.before and not proposal.undoes:
             gone = N_("Counted {count}, less {sold} sold since")
             effects.append(translate(locale, gone, count=line.after, sold=line.before - stock))
@@ -164,8 +163,8 @@ class CountRules(ChangeRules):
     def _totals(self, proposal: Proposal, locale: Locale) -> str:
         """Losses and finds apart, as their sum would hide both."""
         sides = {
-            N_("Fewer than listed: {total}"): [line for line in proposal.lines if _difference(line) < 0],
-            N_("More than listed: {total}"): [line for line in proposal.lines if _difference(line) > 0],
+            N_("Fewer than listed: {total}"): [line for line in proposal.lines if stock_difference(line) < 0],
+            N_("More than listed: {total}"): [line for line in proposal.lines if stock_difference(line) > 0],
         }
         totals = (
             translate(locale, text, total=self._units_and_cost(lines, locale))
@@ -175,22 +174,17 @@ class CountRules(ChangeRules):
         return " · ".join(totals) if len(proposal.lines) > 1 else ""
 
     def _units_and_cost(self, lines: Sequence[ChangeLine], locale: Locale) -> str:
-        units = sum(map(_difference, lines))
+        units = sum(map(stock_difference, lines))
         counted = translate.ngettext(locale, "{units} unit", "{units} units", abs(units), units=f"{units:+,}")
         if not all(line.facts["cost"] for line in lines):
             return counted
-        costs = (self.money(line.facts["cost"]) * abs(_difference(line)) for line in lines)
+        costs = (self.money(line.facts["cost"]) * abs(stock_difference(line)) for line in lines)
         cost = self.shown(Money.sum(costs, self.settings.currency), locale)
         return translate(locale, "{units}, {cost} at cost", units=counted, cost=cost)
 
 
-def _difference(line: ChangeLine) -> int:
-    """Zero where the shop begins or ceases to count the item."""
-    return 0 if None in (line.before, line.after) else int(line.after - line.before)
-
-
 def _result(line: ChangeLine, stock: int | None) -> int | None:
-    return line.after if stock is None or not _difference(line) else stock + _difference(line)
+    return line.after if stock is None or not stock_difference(line) else stock + stock_difference(line)
 
 
 def _ordered_since(connection: Connection, moment: datetime) -> Counter[str]:

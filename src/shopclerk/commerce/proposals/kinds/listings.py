@@ -31,7 +31,7 @@ LISTING_FIELDS = {
     "category": N_("Category"),
     "tags": N_("Tags"),
 }
-STATUSES = {"active": N_("On sale"), "draft": N_("Paused"), "archived": N_("Archived")}
+STATUSES = {"active": N_("On sale"), "draft": N_("Hidden"), "archived": N_("Archived")}
 _LONGEST = {"description": 20_000}
 _LONGEST_OTHER = 500
 _TERMS = vocabulary.pattern("policies.protected_terms", re.I)
@@ -108,6 +108,13 @@ class ListingRules(ChangeRules):
             protected = partial(protected_text, line.field, currency=self.settings.currency)
             require_unchanged(protected(line.before), protected(line.after), hint=hint)
             product = live[line.key].product
+            is_launch = line.field == "status" and line.after == "active"
+            unpriced = (variant for variant in product.variants if variant.for_sale and not variant.priced)
+            if is_launch and self.settings.storefront_is_elsewhere and any(unpriced):
+                raise Refusal(
+                    "Give {item} a price first, or the storefront may sell it for nothing.",
+                    item=product.title,
+                )
             notices = self.settings.notices_for(
                 new.get((line.key, "category"), product.category), new.get((line.key, "tags"), product.tags)
             )

@@ -34,6 +34,7 @@ from shopclerk.commerce.proposals.kinds.price_limits import PriceLimits
 from shopclerk.commerce.proposals.kinds.price_rule import PriceRule
 from shopclerk.commerce.proposals.kinds.totals import PricedUnits, price_totals
 from shopclerk.commerce.proposals.promotions import days_text
+from shopclerk.commerce.proposals.remarks import ONE_BELOW_FLOOR, SOME_BELOW_FLOOR
 from shopclerk.commerce.proposals.rows import read_overlaps
 from shopclerk.commerce.proposals.tables import proposals
 from shopclerk.commerce.proposals.types import (
@@ -217,10 +218,7 @@ class PriceRules(PriceLimits):
             return None
         _, item, paid, floor = max(short)
         return BelowFloor(
-            "{item} would sell for {price}, below its floor of {floor}."
-            if len(short) == 1
-            else "{item} would sell for {price}, below its floor of {floor}. "
-            "Lines below their floor: {count}.",
+            ONE_BELOW_FLOOR if len(short) == 1 else SOME_BELOW_FLOOR,
             item=item,
             price=self.shown(paid),
             floor=self.shown(floor),

@@ -16,6 +16,11 @@ _TO_BE_TYPED = re.compile(
     rf"(?i:{vocabulary.regex('checks.before_promised_code')})\W{{1,3}}{_WORD}"
     rf"|{_WORD}\W{{0,2}}(?i:{vocabulary.regex('checks.after_promised_code')})"
 )
+# In small letters, a word is a code only where the sentence leaves no doubt of it.
+_ANY_CASE = re.compile(
+    vocabulary.regex("checks.named_code").replace("§", r"([A-Za-z][A-Za-z\d-]{3,})(?![A-Za-z\d-])"), re.I
+)
+_NO_CODE = vocabulary.pattern("checks.not_a_code", re.I)
 
 
 class PromisedCode(NamedTuple):
@@ -32,7 +37,8 @@ def promised_codes(copy: str) -> dict[str, PromisedCode]:
             if sentence.isupper() and sentence.isascii()
             else [*map("".join, _TO_BE_TYPED.findall(sentence))]
         )
-        for word in (*codes_in(sentence), *typed):
+        named = [w for w in map("".join, _ANY_CASE.findall(sentence)) if not _NO_CODE.fullmatch(w)]
+        for word in (*codes_in(sentence), *typed, *named):
             is_certain = bool(_CALLED_A_CODE.search(sentence))
             if is_certain or normal_code(word) not in found:
                 found[normal_code(word)] = PromisedCode(sentence, is_certain)

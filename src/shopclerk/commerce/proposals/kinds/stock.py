@@ -3,10 +3,11 @@
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
+from datetime import datetime
 from decimal import Decimal
 from typing import Any
 
-from sqlalchemy import Connection
+from sqlalchemy import ColumnElement, Connection, select
 
 from shopclerk.catalog.store import add_stock
 from shopclerk.catalog.types import Variant
@@ -19,7 +20,7 @@ from shopclerk.commerce.proposals.kinds.common import (
     variant_line,
 )
 from shopclerk.commerce.proposals.kinds.totals import PricedUnits, restock_totals
-from shopclerk.commerce.proposals.rows import read_proposals
+from shopclerk.commerce.proposals.rows import read_proposals, read_targets
 from shopclerk.commerce.proposals.steps import COUNTED
 from shopclerk.commerce.proposals.tables import proposals
 from shopclerk.commerce.proposals.types import (
@@ -37,7 +38,7 @@ from shopclerk.core.errors import Refusal
 from shopclerk.core.languages.translation import Locale, translate
 from shopclerk.core.money import Money
 
-RESTOCK = "restock"
+RESTOCK, STOCK_COUNT = "restock", "stock_count"
 
 
 @dataclass(frozen=True)
@@ -61,11 +62,11 @@ class StockRules(ChangeRules):
         return self.restock([(item, level - (stock or 0))])
 
     def within_limit(self, connection: Connection, page: StockPage) -> StockPage:
-        """Cuts each suggestion to what the limit still allows, after recent and open restocks."""
+        """Cuts each suggestion to what the limit still allows, after recent and open restocks and counts."""
         recent = (proposals.c.status == "applied") & (proposals.c.updated_at > now() - COUNTED)
         counted = proposals.c.status.in_(OPEN_STATUSES) | recent
-        restocks = proposals.c.kind == RESTOCK, proposals.c.undoes.is_(None)
-        added = _added(read_proposals(connection, counted, *restocks))
+        rises = proposals.c.kind.in_((RESTOCK, STOCK_COUNT))
+        added = _gained(read_proposals(connection, counted, rises))
         limit_of = self.sales.restock_limits(connection)
 
         def cut(row: StockRow) -> StockRow:
@@ -83,9 +84,9 @@ class StockRules(ChangeRules):
                 on_storefront=True,
                 undoable=True,
                 by_line=True,
-                stale=lambda c, p: self.lines_where(c, p, _is_overtaken),
+                stale=self._stale,
                 uploaded=self._uploaded,
-                check=self._check,
+                check=self.check_units,
                 apply=self._apply,
                 row=self._row,
                 live_facts=self._live_facts,
@@ -100,12 +101,21 @@ class StockRules(ChangeRules):
             connection, proposal, lambda line, v: not restock_has_arrived(line, v.stock, waiting[line.key])
         )
 
-    def _check(self, connection: Connection, proposal: Proposal, others: Sequence[Proposal]) -> None:
-        added = _added(one for one in (proposal, *others) if not one.undoes)
+    def _stale(self, connection: Connection, proposal: Proposal) -> list[ChangeLine]:
+        counted = counted_since_original(connection, proposal)
+        return self.lines_where(connection, proposal, lambda x, v: x.key in counted or _is_overtaken(x, v))
+
+    def check_units(self, connection: Connection, proposal: Proposal, others: Sequence[Proposal]) -> None:
+        """For a count too: one limit holds all that raises an item's stock."""
+        added = _gained((proposal, *others))
         least, limit_of = self.settings.limits.always_restockable, self.sales.restock_limits(connection)
 
         def check(line: ChangeLine) -> None:
-            if added[line.key] > least and added[line.key] > (limit := limit_of(line.key)):
+            if (
+                stock_difference(line) > 0
+                and added[line.key] > least
+                and added[line.key] > (limit := limit_of(line.key))
+            ):
                 raise Refusal(
                     "{item} would get {units} units in {days} days in all. The limit is {limit}.",
                     item=line.name,
@@ -117,7 +127,9 @@ class StockRules(ChangeRules):
         check_each(proposal, check)
 
     def _apply(self, connection: Connection, proposal: Proposal) -> None:
-        add_stock(connection, ((line.facts["product"], line.key, _units(line)) for line in proposal.lines))
+        add_stock(
+            connection, ((line.facts["product"], line.key, stock_difference(line)) for line in proposal.lines)
+        )
         reindex(connection, proposal)
 
     def _live_facts(self, connection: Connection, proposal: Proposal) -> dict[str, dict[str, Any]]:
@@ -134,11 +146,11 @@ class StockRules(ChangeRules):
         # Once it is carried out the live level may include it, even while it still waits to be uploaded.
         stock = (proposal.applied_facts or {}).get(line.key, line.facts).get("stock", line.before)
         effect = self._units_and_cost([line], locale)
-        return DisplayRow(translate(locale, "Stock"), str(stock), str(stock + _units(line)), effect)
+        return DisplayRow(translate(locale, "Stock"), str(stock), str(stock + stock_difference(line)), effect)
 
     def _totals(self, proposal: Proposal, locale: Locale) -> list[Total]:
         prices = ((line, Decimal(line.facts.get("price") or 0)) for line in proposal.lines)
-        lines = [PricedUnits.of(line, abs(_units(line)), price, price) for line, price in prices]
+        lines = [PricedUnits.of(line, abs(stock_difference(line)), price, price) for line, price in prices]
         return restock_totals(lines, lambda amount: self.shown(amount, locale), locale)
 
     def _summary(self, proposal: Proposal, locale: Locale) -> str:
@@ -150,37 +162,64 @@ class StockRules(ChangeRules):
         return f"{total} · {note}" if unknown else total
 
     def _units_and_cost(self, lines: Sequence[ChangeLine], locale: Locale) -> str:
-        costs = [self.money(line.facts["cost"]) * abs(_units(line)) for line in lines if line.facts["cost"]]
-        units = sum(map(_units, lines))
+        costs = [
+            self.money(line.facts["cost"]) * abs(stock_difference(line))
+            for line in lines
+            if line.facts["cost"]
+        ]
+        units = sum(map(stock_difference, lines))
         counted = translate.ngettext(locale, "{units} unit", "{units} units", abs(units), units=f"{units:+,}")
         cost = self.shown(Money.sum(costs, self.settings.currency), locale)
         return translate(locale, "{units}, {cost} at cost", units=counted, cost=cost) if costs else counted
 
 
-def _added(every: Iterable[Proposal]) -> Counter[str]:
+def _added(every: Iterable[Proposal], kind: str = RESTOCK) -> Counter[str]:
     added: Counter[str] = Counter()
-    for line in (line for one in every if one.kind == RESTOCK for line in one.lines):
-        added[line.key] += _units(line)
+    for line in (line for one in every if one.kind == kind for line in one.lines):
+        added[line.key] += stock_difference(line)
     return added
 
 
-def _units(line: ChangeLine) -> int:
-    return int(line.after - line.before)
+def _gained(every: Iterable[Proposal]) -> Counter[str]:
+    """One count may correct another, but a loss makes no room for restocks."""
+    changes = [one for one in every if not one.undoes]
+    return _added(changes) + +_added(changes, STOCK_COUNT)
+
+
+def stock_difference(line: ChangeLine) -> int:
+    """Zero where the shop begins or ceases to count the item."""
+    return 0 if None in (line.before, line.after) else int(line.after - line.before)
+
+
+def moved_since(connection: Connection, moment: datetime, *where: ColumnElement[bool]) -> set[str]:
+    """The variants whose stock such proposals have changed since then."""
+    later = proposals.c.status == "applied", proposals.c.updated_at > moment
+    found = read_targets(connection, proposals.c.kind.in_((RESTOCK, STOCK_COUNT)), *later, *where)
+    return {key for targets in found.values() for key, _ in targets}
+
+
+def counted_since_original(connection: Connection, proposal: Proposal) -> set[str]:
+    """For an undo. A later count has set the true level, from which the units must not be taken again."""
+    if not proposal.undoes:
+        return set()
+    made = select(proposals.c.updated_at).where(proposals.c.id == proposal.undoes)
+    counts = proposals.c.kind == STOCK_COUNT, proposals.c.undoes.is_(None)
+    return moved_since(connection, connection.execute(made).scalar_one(), *counts)
 
 
 def _is_overtaken(line: ChangeLine, variant: Variant) -> bool:
     """Someone has restocked it, by more than a stray return; or, for an undo, the units have sold."""
     if variant.stock is None:
         return True
-    if _units(line) > 0:
-        return bool(2 * (variant.stock - line.before) >= _units(line))
-    return bool(variant.stock + _units(line) < min(line.after, 0))
+    if stock_difference(line) > 0:
+        return bool(2 * (variant.stock - line.before) >= stock_difference(line))
+    return bool(variant.stock + stock_difference(line) < min(line.after, 0))
 
 
 def restock_has_arrived(line: ChangeLine, stock: int | None, units: int = 0) -> bool:
     """Units sell, so three quarters of them is taken for all. `units` counts other restocks in as well."""
     if line.before is None or line.after is None:  # a first count, or its undo
         return (stock is None) == (line.after is None)
-    if stock is None or _units(line) < 0:
+    if stock is None or stock_difference(line) < 0:
         return stock is not None and stock <= line.after
-    return bool(4 * (stock - line.before) >= 3 * max(units, _units(line)))
+    return bool(4 * (stock - line.before) >= 3 * max(units, stock_difference(line)))
