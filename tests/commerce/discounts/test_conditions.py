@@ -1,5 +1,6 @@
 """A code's conditions bind the cart, and a campaign promises only a code that will work."""
 
+from dataclasses import replace
 from decimal import Decimal
 
 import pytest
@@ -10,8 +11,8 @@ from shopclerk.commerce.proposals.kinds.promised_codes import promised_codes
 from shopclerk.core.errors import Refusal
 from tests.commerce.discounts.codes import make, propose
 from tests.commerce.discounts.test_cart import apply, link, shopper
-from tests.support.shop import ONE, TWO, visit
-from tests.support.staff import VIEWER, day
+from tests.support.shop import ONE, TWO, listing, visit
+from tests.support.staff import VIEWER, Staff, day
 
 
 async def test_a_code_for_once_only_needs_a_sign_in_and_then_works_once_for_each_customer(staff):
@@ -89,3 +90,11 @@ async def test_a_campaign_promises_only_a_code_that_works_on_all_its_days(staff)
 )
 def test_a_code_is_found_in_small_letters_too(copy, codes):
     assert [*promised_codes(copy)] == codes
+
+
+async def test_on_a_storefront_a_categorys_code_also_reaches_what_is_in_it_secondarily(open_shop):
+    staff = Staff(open_shop(assistant='[merchant]\nstorefront = "elsewhere"'))
+    lamp = listing("lamp", "Head Lamp", "14.00", "Lights")  # WooCommerce's further categories become tags
+    staff.shop.catalog.load([replace(lamp, product=replace(lamp.product, tags=("Hats",)))])
+    with pytest.raises(Refusal, match="Head Lamp would sell for"):
+        await propose(staff, "HATS", percent=10, category="Hats")

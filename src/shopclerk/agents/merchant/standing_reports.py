@@ -165,7 +165,7 @@ class _Writer:
     async def _forecast(self) -> list[str]:
         total, text = (await self.deps.sales.forecast(4, self.terms.scope)).total, self.figures
         value, low, high = map(text.written, (total.value, total.low, total.high))
-        line = N_("**{dates}**: about {value}, and likely between {low} and {high}.")
+        line = N_("**{dates}**: about {value}, in a range of {low} to {high}.")
         return [text.translate(line, dates=text.dates(total.period), value=value, low=low, high=high)]
 
     def _listed(self, lines: list[str], total: int) -> list[str]:

@@ -22,6 +22,7 @@ from .edits import (
     log_started_or_ended,
     remove_listings,
     remove_promotions,
+    remove_promotions_on,
     set_products,
     set_variants,
     unfinished_promotions,

@@ -87,8 +87,6 @@ def add_listings(connection: Connection, listings: Sequence[Listing], currency: 
 def remove_listings(connection: Connection, ids: Sequence[str]) -> None:
     for some in batches(ids):
         connection.execute(delete(products).where(products.c.id.in_(some), LIVE))
-        # Or they would apply to a later product with the same id.
-        connection.execute(delete(promotions).where(promotions.c.product_id.in_(some)))
     record_edit(connection, ids)
 
 
@@ -145,6 +143,11 @@ def unfinished_promotions(connection: Connection, variant_ids: Iterable[str]) ->
 
 def add_promotions(connection: Connection, new: Iterable[Promotion]) -> None:
     connection.execute(promotions.insert(), [vars(one) | {"reindex_at": one.starts_at} for one in new])
+
+
+def remove_promotions_on(connection: Connection, product_ids: Iterable[str]) -> None:
+    for some in batches(product_ids):
+        connection.execute(delete(promotions).where(promotions.c.product_id.in_(some)))
 
 
 def remove_promotions(connection: Connection, id: str) -> None:

@@ -151,13 +151,15 @@ class Listings:
         return {v.id: (one, v) for one in listings for v in one.product.variants if v.id in wanted}
 
     def marked_up_under(
-        self, connection: Connection, markup: float, category: str = ""
+        self, connection: Connection, markup: float, category: str = "", *, or_tag: bool = False
     ) -> list[tuple[str, Money, Money | None]]:
         """The title, list price and break-even of each variant on sale under that times `markup`."""
         price, amounts = variants.c.price, variants.c["price", "cost", "tax_percent"]
         on_sale = LIVE, products.c.status == "active", variants.c.for_sale, price > Decimal(0)
-        query = select(products.c.title, *amounts).join_from(variants, products).where(*on_sale)
-        query = query.where(*ListingFilter(category=category).conditions()) if category else query
+        query = select(
+            products.c.title, *amounts, products.c.category, products.c.details["tags"].label("tags")
+        )
+        query = query.join_from(variants, products).where(*on_sale)
         rows = connection.execute(query.where(_BREAK_EVEN * markup > _PRICE).order_by(products.c.position))
         return [
             (
@@ -166,6 +168,8 @@ class Listings:
                 break_even(Money(row.cost, self.currency), row.tax_percent),
             )
             for row in rows
+            if not category
+            or category.casefold() in map(str.casefold, (row.category, *((row.tags or ()) if or_tag else ())))
         ]
 
     def find(

@@ -126,7 +126,9 @@ class DiscountCodeRules(ChangeRules):
         kept = 1 - terms.most_off(self.money("1")).amount
         markup = (1 + self.settings.limits.floor_over_cost_percent / 100) / kept
         with_room = float(markup) * 1.1  # for rounding
-        near = self.listings.marked_up_under(connection, with_room, terms.category)
+        # A storefront's product may be in several categories. We have the further ones as tags.
+        or_tag = self.settings.storefront_is_elsewhere
+        near = self.listings.marked_up_under(connection, with_room, terms.category, or_tag=or_tag)
         found = ((title, price - terms.most_off(price), self.floor(cost)) for title, price, cost in near)
         return [(title, paid, floor) for title, paid, floor in found if floor and paid < floor]
 

@@ -12,7 +12,13 @@ from functools import partial
 
 from sqlalchemy import Connection
 
-from shopclerk.catalog.store import add_listings, remove_listings, text_digest, write_translations
+from shopclerk.catalog.store import (
+    add_listings,
+    remove_listings,
+    remove_promotions_on,
+    text_digest,
+    write_translations,
+)
 from shopclerk.commerce.proposals.kinds.common import ChangeRules, check_each, margin_text
 from shopclerk.commerce.proposals.kinds.listings import (
     LISTING_FIELDS,
@@ -170,6 +176,7 @@ class ProductRules(ChangeRules):
         if proposal.undoes:
             ids = list(catalog_ids(connection, [line.key for line in proposal.lines]).values())
             remove_listings(connection, ids)
+            remove_promotions_on(connection, ids)  # made again, it would have the same id
             write_translations(connection, {id: {} for id in ids})
             mark_only_here(connection, ids, False)
             return
