@@ -94,7 +94,9 @@ async def test_what_was_ordered_of_a_draft_is_still_awaited_once_a_file_gives_it
     await owner.load(SHEET)
     await owner.approve((await create(owner, KETTLE))[0])
     await owner.approve(await order(owner, "KET-1", 40))
+    await supply(owner, "KET-1", supplier="Tin Co")
     await owner.load(SHEET + "k9,KET-1,Trail Kettle,30,5\n")
+    assert [(i.sku, s.supplier) for i, s in await owner.shop.purchasing.supplies()] == [("KET-1", "Tin Co")]
     with pytest.raises(Refusal, match="540 units on order"):
         await order(owner, "KET-1", 500)
     await owner.approve(await receive(owner))

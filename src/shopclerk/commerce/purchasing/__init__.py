@@ -7,4 +7,4 @@ from .orders import PurchaseLine, PurchaseOrder, purchase_order_csv
 from .plan import PLAN_COLUMNS, PlanQuery, PlanRow, ReorderPlan, plan_csv
 from .service import Purchasing
 from .sheets import SUPPLY_COLUMNS, SupplyChange, store_supply, supply_changes, supply_columns
-from .supply import SUPPLY_TERMS, SupplyField
+from .supply import SupplyField, move_stated

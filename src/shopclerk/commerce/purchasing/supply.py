@@ -118,6 +118,15 @@ def write_stated(connection: Connection, values: Iterable[tuple[str, str, Any]])
         connection.execute(new.on_conflict_do_update(index_elements=["key"], set_=replacing), rows)
 
 
+def move_stated(connection: Connection, new_keys: Mapping[str, str]) -> None:
+    """For variants whose id an import changes. Terms that the new id has already are left alone."""
+    stated = read_stated(connection, (*new_keys, *new_keys.values()))
+    rows = [{"old": old, "new": new} for old, new in new_keys.items() if old in stated and new not in stated]
+    if rows:
+        this = update(supply_terms).where(supply_terms.c.key == bindparam("old"))
+        connection.execute(this.values(key=bindparam("new")), rows)
+
+
 def count_arrivals(connection: Connection, units: Mapping[str, int]) -> None:
     """A restock is taken to be of what was stated to be on order, so that it isn't counted twice."""
     this = update(supply_terms).where(supply_terms.c.key == bindparam("item"))

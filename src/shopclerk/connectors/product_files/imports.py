@@ -12,6 +12,7 @@ from sqlalchemy import Connection, select
 from shopclerk.catalog.store.tables import LIVE, products
 from shopclerk.commerce.proposals import NEW_PRODUCT, ProposalDeps, read_proposals
 from shopclerk.commerce.proposals.tables import proposals
+from shopclerk.commerce.purchasing import move_stated
 from shopclerk.commerce.sales import link_order_lines
 from shopclerk.connectors.product_files.approved import applied_values, last_applied
 from shopclerk.connectors.product_files.differences import record_import
@@ -240,6 +241,7 @@ class ProductImport:
             raise Busy(N_("A change was approved while the file was being read. Nothing changed; try again."))
         yield
         plan.made_here.settle(connection, plan.seen, updates_only=self.file().updates_only)
+        move_stated(connection, plan.renamed | plan.made_here.renamed)
         plan.promotion_review.end(connection, by)
         sales = plan.finish(connection)
         sales.store(connection)

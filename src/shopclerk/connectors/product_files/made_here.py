@@ -23,6 +23,7 @@ class MadeHere:
         self.listings: dict[str, Listing] = {}  # those that no file has had yet
         self._by_name: dict[str, Listing] = {}
         self._replaced: dict[str, str] = {}  # the file's id for each that it has under another
+        self.renamed: dict[str, str] = {}  # the same for their variants
 
     def read(self, connection: Connection, listings: Listings) -> None:
         self.listings = listings.get(connection, sorted(only_here(connection)))
@@ -41,8 +42,10 @@ class MadeHere:
         if ours and theirs and set(ours).isdisjoint(theirs):  # the same title, but other SKUs
             return new
         self._replaced[own.product.id] = new.product.id
-        costs = {(v.sku or v.label): own.costs[v.id] for v in own.product.variants if v.id in own.costs}
-        kept = {v.id: cost for v in new.product.variants if (cost := costs.get(v.sku) or costs.get(v.label))}
+        ids = {(v.sku or v.label): v.id for v in own.product.variants}
+        same = {old: v.id for v in new.product.variants if (old := ids.get(v.sku) or ids.get(v.label))}
+        self.renamed |= same
+        kept = {id: own.costs[old] for old, id in same.items() if old in own.costs}
         return replace(new, costs={**kept, **new.costs}, status=new.status if file_has_status else own.status)
 
     def missing_from(self, in_file: Collection[str]) -> list[Listing]:

@@ -64,6 +64,7 @@ class ImportPlan:
         self.seen: dict[str, None] = {}  # the ids of the products given so far
         self.made_here = MadeHere()
         self.supply = FileSupply()
+        self.renamed: dict[str, str] = {}  # the new id of each stored variant whose id changes
         self._waiting = defaultdict[tuple[str, str], list[ApprovedValue]](list)  # to be uploaded
         self._differences = Differences()
         self.applied: object = None  # `last_applied`, when the pass began
@@ -98,6 +99,7 @@ class ImportPlan:
         for merged in given:
             if old := merged.old:
                 disputed = set[str]()
+                self.renamed |= {was: id for id, was in merged.renamed.items()}
                 if changes := by_product.get(old.product.id):
                     theirs[old.product.id] = listing = merged.new
                     for each in (each for each in changes if keep and self._lacks(merged.new, each)):
