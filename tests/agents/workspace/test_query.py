@@ -67,7 +67,7 @@ async def test_errors_are_short_and_name_what_there_is(shop):
     bench = await Bench.of(shop, {"costs.csv": "SKU,Cost\nA,1\n", "ragged.csv": "a,b\n1\n"})
     hints = {
         "SELECT price FROM costs": 'costs.csv has: "SKU" text, "Cost" number',
-        "FROM products": "The tables are: listings, orders, order_lines",
+        "FROM products": "The tables are: listings, descriptions, reviews, orders",
         "FROM ragged": "Row 2 has 1 cells under 2 headers",
         "SELECT 1; SELECT 2": "Send one SELECT",
         "DELETE FROM costs": "Send one SELECT",

@@ -22,7 +22,7 @@ def catalog(rng, ids):
 
 def matched(office):
     with office.database.reading() as connection:
-        kept = office.sales._sold_products(connection)
+        kept = office.sales.reader(connection).products
         return kept.by_id, SoldProducts.of(VariantMatcher.whole(connection), kept.items).by_id
 
 
@@ -43,7 +43,7 @@ async def test_products_that_never_sold_are_not_held_in_memory(quick_office):
     quick_office.take("1,2025-06-01,,Thing 3,1,9")
     await quick_office.sales.coverage()
     with quick_office.database.reading() as connection:
-        assert list(quick_office.sales._sold_products(connection).matcher.products) == ["p3"]
+        assert list(quick_office.sales.reader(connection).products.matcher.products) == ["p3"]
 
 
 async def test_pages_of_a_stock_view_join_up_across_sold_and_unsold_variants(office):
