@@ -19,7 +19,7 @@ _ADDRESS = ("address_1", "address_2", "city", "province", "postal_code")
 FIELDS = (
     "id,display_id,custom_display_id,status,created_at,email,customer_id,customer.has_account,currency_code,"
     "total,discount_subtotal,shipping_subtotal,tax_total,summary,*items,*shipping_address,"
-    "shipping_methods.name,*fulfillments,*fulfillments.labels,cart.id,metadata"
+    "*billing_address,shipping_methods.name,*fulfillments,*fulfillments.labels,cart.id,metadata"
 )
 _RECENT = 10
 
@@ -62,6 +62,7 @@ def _order(row: Json) -> Order:
     )
     goods = Money.sum((line.price * line.quantity for line in lines if line.price), currency)
     address = row["shipping_address"] or {}
+    payer = row.get("billing_address") or address  # it may be a gift
     return Order(
         id=row["id"],
         number=row["custom_display_id"] or f"#{row['display_id']}",
@@ -79,7 +80,7 @@ def _order(row: Json) -> Order:
         address=one_line(", ".join(filter(None, map(address.get, _ADDRESS)))),
         country=address.get("country_code") or "",
         region=one_line(address.get("province") or ""),
-        customer_name=one_line(" ".join(filter(None, map(address.get, ("first_name", "last_name"))))),
+        customer_name=one_line(" ".join(filter(None, map(payer.get, ("first_name", "last_name"))))),
         shipments=tuple(_shipments(row)),
         cart=(row.get("cart") or {}).get("id", ""),
         visitor=visitor_id((row.get("metadata") or {}).get("shopclerk_visitor")),  # copied from the cart's

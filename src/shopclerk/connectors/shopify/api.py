@@ -36,7 +36,7 @@ _RENEW_SECONDS = 300  # before a token expires
 # Covers a difference between the two clocks, and the lag of Shopify's search index.
 _OVERLAP = timedelta(minutes=2)
 # Some plans withhold these from apps. The rest of the order is still sent.
-_PERSONAL = {"email", "shippingAddress"}
+_PERSONAL = {"email", "shippingAddress", "billingAddress"}
 
 
 class ShopifyApi:

@@ -103,7 +103,7 @@ def _order(row: Json, items: list[Json]) -> Order:
         address=one_line(", ".join(address.get("formatted", ()))),
         country=address.get("countryCodeV2") or "",
         region=address.get("provinceCode") or "",
-        customer_name=one_line(address.get("name") or ""),
+        customer_name=one_line((row["billingAddress"] or address).get("name") or ""),  # it may be a gift
         accepts_marketing=row["customerAcceptsMarketing"],
         shipments=tuple(_shipments(row)),
         cart=cart_key(row["cartToken"] or ""),

@@ -16,7 +16,7 @@ _LINE = f"""title variantTitle sku quantity currentQuantity variant {{ id }} pro
     discountAllocations {{ allocatedAmountSet {_AMOUNT} }}"""
 _ORDER = f"""id name test processedAt updatedAt cancelledAt displayFulfillmentStatus taxesIncluded email
     customer {{ id }} customerAcceptsMarketing shippingAddress {{ formatted name countryCodeV2 provinceCode }}
-    cartToken customAttributes {{ key value }}
+    billingAddress {{ name }} cartToken customAttributes {{ key value }}
     totalPriceSet {_AMOUNT} totalTaxSet {_AMOUNT} totalRefundedSet {_AMOUNT}
     lineItems(first: 20) {{ nodes {{ {_LINE} }} {_MORE} }}
     fulfillments {{

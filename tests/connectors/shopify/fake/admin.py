@@ -170,7 +170,8 @@ class Queries:
         def deny(info):
             raise GraphQLError("This app is not approved for it.", extensions={"code": "ACCESS_DENIED"})
 
-        withheld = {"email": deny, "shippingAddress": deny} if self.store.withholds_personal_data else {}
+        personal = ("email", "shippingAddress", "billingAddress")
+        withheld = dict.fromkeys(personal, deny) if self.store.withholds_personal_data else {}
         return row | {"lineItems": connection(row["lines"])} | withheld
 
     def show_discount(self, row):

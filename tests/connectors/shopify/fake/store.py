@@ -152,10 +152,11 @@ class Store:
             "customer": {"id": gid("Customer", customer)},
             "shippingAddress": {
                 "formatted": ["1 Example Street", "Springfield"],
-                "name": "Pat Example",
+                "name": "Gift Recipient",
                 "countryCodeV2": "US",
                 "provinceCode": "IL",
             },
+            "billingAddress": {"name": "Pat Example"},
             "customerAcceptsMarketing": True,
             "totalPriceSet": bag((price + 1) * lines + 5, self.currency),
             "totalTaxSet": bag(lines, self.currency),
