@@ -9,6 +9,7 @@ from datetime import datetime
 from sqlalchemy import Connection, Select, delete, select
 
 from shopclerk.agents.feedback.tables import feedback_quotes
+from shopclerk.agents.memory import requeue_without
 from shopclerk.chat import store
 from shopclerk.chat.hooks import DataHook, DataSubject, copy_to_fork
 from shopclerk.chat.tables import conversations
@@ -56,4 +57,5 @@ def _wipe_readers(connection: Connection, doomed: Collection[str] = ()) -> None:
     readers = select(*conversations.c["owner", "id"]).join(feedback_quotes).where(gone).distinct()
     for owner, id in connection.execute(readers.order_by(conversations.c.owner)).all():
         store.wipe_transcripts(connection, owner, conversations.c.id == id)
+        requeue_without(connection, owner)  # the answers in between may quote them
         connection.execute(delete(feedback_quotes).where(_QUOTES.conversation_id == id))

@@ -13,7 +13,7 @@ from shopclerk.agents.memory import rows
 from shopclerk.agents.memory.extractor import extract
 from shopclerk.agents.memory.tables import facts
 from shopclerk.agents.memory.types import GUEST_PREFIX, Fact
-from shopclerk.agents.memory.unread import EXTRACTION_JOB, Unread, add_conversation
+from shopclerk.agents.memory.unread import EXTRACTION_JOB, Unread, add_conversation, requeue_without
 from shopclerk.chat.hooks import DataHook, DataSubject, owner_spellings
 from shopclerk.core.cards import to_json
 from shopclerk.core.db import Database, advisory_lock, now
@@ -95,13 +95,12 @@ class Memory:
         def forget(connection: Connection) -> list[Fact]:
             self.wipe_transcripts(connection, owner)
             advisory_lock(connection, holder)
-            queued = queued_jobs(connection, EXTRACTION_JOB, holder)
-            # A job under way has read the facts, so it starts again.
-            cancel_jobs(connection, holder, EXTRACTION_JOB)
             more = filter(also, rows.read(connection, holder))  # chosen here, where no job can add to them
             gone = rows.forget(connection, holder, {*ids, *(fact.id for fact in more)})
-            for job in queued if ids else ():
-                Unread.model_validate(job.payload).without(gone).queue(connection, holder)
+            if ids:
+                requeue_without(connection, holder, gone)
+            else:
+                cancel_jobs(connection, holder, EXTRACTION_JOB)
             return gone
 
         return await self.database.write(forget)

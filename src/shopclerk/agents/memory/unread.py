@@ -11,7 +11,8 @@ from shopclerk.agents.memory import quotes
 from shopclerk.agents.memory.sensitive import is_sensitive, mask_numbers
 from shopclerk.agents.memory.types import Fact, FactCategory
 from shopclerk.chat.store import Exchange, exchanges
-from shopclerk.core.jobs import enqueue, queued_jobs
+from shopclerk.core.db import advisory_lock
+from shopclerk.core.jobs import cancel_jobs, enqueue, queued_jobs
 from shopclerk.engine.context import Context
 from shopclerk.engine.model import Charge
 
@@ -106,6 +107,15 @@ def add_conversation(connection: Connection, id: str, holder: str) -> None:
             unread = Unread(conversation_id=id)
         unread.add(one.said, one.at, said[max(0, at - _EARLIER) : at])
     unread.queue(connection, holder)
+
+
+def requeue_without(connection: Connection, holder: str, gone: Sequence[Fact] = ()) -> None:
+    """Keeps of the holder's waiting messages what `Unread.without` does. A job under way starts again."""
+    advisory_lock(connection, holder)
+    queued = queued_jobs(connection, EXTRACTION_JOB, holder)
+    cancel_jobs(connection, holder, EXTRACTION_JOB)
+    for job in queued:
+        Unread.model_validate(job.payload).without(gone).queue(connection, holder)
 
 
 def _take_back(connection: Connection, holder: str, conversation_id: str) -> Unread | None:

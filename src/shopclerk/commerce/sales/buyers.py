@@ -13,6 +13,7 @@ from sqlalchemy import BigInteger, ColumnElement, Connection, select, true, type
 
 from shopclerk.commerce.orders import country_name, region_name
 from shopclerk.commerce.orders.tables import order_lines, orders
+from shopclerk.commerce.sales.order_values import ORDER_AMOUNTS
 from shopclerk.commerce.sales.tally import LINE_AMOUNTS, OrderAmounts, order_sales
 from shopclerk.core.db import AMOUNT_DIGITS
 
@@ -103,9 +104,8 @@ def _orders(connection: Connection, which: ColumnElement[bool]) -> Iterator[tupl
     query = select(*order_lines.c["order_id", "position", "quantity"], *amounts)
     for id, *line in connection.execute(query.where(order_lines.c.order_id.in_(unsure))):
         lines[id].append(line)
-    sums = (type_coerce(column, BigInteger) for column in orders.c[*OrderAmounts._fields[1:]])
     about = orders.c["id", "placed_at", "customer_id", "customer_name", "email", "accepts_marketing"]
-    heads = select(orders.c.status, *sums, *about, orders.c.country, orders.c.region).where(which)
+    heads = select(*ORDER_AMOUNTS, *about, orders.c.country, orders.c.region).where(which)
     # A file may give only the day. Then a refusal of marketing must be the last word.
     heads = heads.order_by(orders.c.placed_at, orders.c.accepts_marketing.is_(False))
     for row in connection.execute(heads.execution_options(yield_per=2000)):
