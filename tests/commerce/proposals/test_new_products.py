@@ -11,6 +11,7 @@ from shopclerk.core.errors import Refusal
 from shopclerk.testing import call, say
 from tests.server.portal.client import portal_of
 from tests.support.analysis import Bench
+from tests.support.shop import change
 from tests.support.staff import APPROVER, Staff
 
 SOLD = NewVariant(sku="KET-1", price=Decimal(30), cost=Decimal(12), stock=5)
@@ -18,8 +19,8 @@ KETTLE = NewProduct(title="Trail Kettle", category="kitchen", variants=(SOLD,))
 
 
 async def create(staff, *products):
-    change = await staff.shop.database.read(staff.changes.products.create, products)
-    return await staff.propose(change), change.lines[0].key
+    draft = await staff.shop.database.read(staff.changes.products.create, products)
+    return await staff.propose(draft), draft.lines[0].key
 
 
 async def put_on_sale(staff, key):
@@ -103,5 +104,7 @@ async def test_a_draft_with_no_price_is_not_put_on_a_storefront_that_would_give_
     await staff.proposals.mark_uploaded(APPROVER, id)
     with pytest.raises(Refusal, match="Give Trail Kettle a price first"):
         await put_on_sale(staff, key)
+    change(staff.shop, "cap", "draft", price=None)  # its file had none, but the storefront does
+    await put_on_sale(staff, "cap")
     async with portal_of(staff.shop, "viewer") as portal:
         assert "Paused" not in (await portal.get("/portal/listings?q=kettle")).text

@@ -11,11 +11,12 @@ from .kinds.listings import LISTING_EDIT, LISTING_FIELDS, STATUS_CHANGE, is_same
 from .kinds.price_limits import PriceBounds, PriceLimits
 from .kinds.price_rule import PriceRule
 from .kinds.prices import PRICE_CHANGE, PROMOTION, promotion_period
-from .kinds.products import NEW_PRODUCT, proposed_product
+from .kinds.products import proposed_product
 from .kinds.stock import RESTOCK, STOCK_COUNT, restock_has_arrived
 from .kinds.translations import TRANSLATED_FIELDS, TRANSLATION, language_name, translated_field
 from .lists import DraftEntry, ItemList, ListEntry, ListOutcome, propose_list
 from .new_products import (
+    NEW_PRODUCT,
     NewProduct,
     NewVariant,
     catalog_ids,

@@ -9,10 +9,13 @@ from sqlalchemy import Connection, func, select
 
 from shopclerk.catalog.store.tables import LIVE, products, variants
 from shopclerk.catalog.types import Listing, Product, Variant
+from shopclerk.commerce.proposals.rows import read_targets
+from shopclerk.commerce.proposals.tables import proposals
 from shopclerk.commerce.proposals.values import read_values, write_values
 from shopclerk.core.batches import batches
 from shopclerk.core.money import Money
 
+NEW_PRODUCT = "new_product"
 # Among the approved values. The first has the catalog's id for each proposed one, where they differ.
 _KNOWN_AS, _ONLY_HERE = "shopclerk:known_as", "shopclerk:only_here"
 
@@ -98,6 +101,13 @@ def catalog_ids(connection: Connection, proposed_ids: Collection[str]) -> dict[s
         for id, new in read_values(connection, _KNOWN_AS, ids).items()
     }
     return {id: known.get(id, id) for id in proposed_ids}
+
+
+def made_by_proposal(connection: Connection) -> set[str]:
+    """Their ids in the catalog."""
+    made = proposals.c.kind == NEW_PRODUCT, proposals.c.status == "applied", proposals.c.undoes.is_(None)
+    ids = [key for targets in read_targets(connection, *made).values() for key, _ in targets]
+    return set(catalog_ids(connection, ids).values())
 
 
 def record_catalog_ids(connection: Connection, by_proposed_id: Mapping[str, str | None]) -> None:

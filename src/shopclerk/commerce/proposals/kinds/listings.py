@@ -15,6 +15,7 @@ from shopclerk.catalog.store import set_products
 from shopclerk.catalog.types import Listing
 from shopclerk.commerce.proposals.kinds.common import ChangeRules, check_each, reindex
 from shopclerk.commerce.proposals.kinds.spelling import respell
+from shopclerk.commerce.proposals.new_products import made_by_proposal
 from shopclerk.commerce.proposals.types import ChangeLine, DisplayRow, Kind, Proposal, ProposedChange
 from shopclerk.core.errors import Refusal
 from shopclerk.core.languages import vocabulary
@@ -103,14 +104,18 @@ class ListingRules(ChangeRules):
         hint = "Keep such text word for word and add none. Only the shop's own files can change it."
         live = self.listings.get(connection, (line.key for line in proposal.lines))
         new = {(line.key, line.field): line.after for line in proposal.lines}
+        launched = {key for (key, field), value in new.items() if (field, value) == ("status", "active")}
+        # Any other product may have a price on the storefront that its file left out.
+        launched &= (
+            made_by_proposal(connection) if launched and self.settings.storefront_is_elsewhere else set()
+        )
 
         def check(line: ChangeLine) -> None:
             protected = partial(protected_text, line.field, currency=self.settings.currency)
             require_unchanged(protected(line.before), protected(line.after), hint=hint)
             product = live[line.key].product
-            is_launch = line.field == "status" and line.after == "active"
             unpriced = (variant for variant in product.variants if variant.for_sale and not variant.priced)
-            if is_launch and self.settings.storefront_is_elsewhere and any(unpriced):
+            if line.key in launched and any(unpriced):
                 raise Refusal(
                     "Give {item} a price first, or the storefront may sell it for nothing.",
                     item=product.title,

@@ -28,6 +28,7 @@ from shopclerk.commerce.proposals.kinds.listings import (
 )
 from shopclerk.commerce.proposals.kinds.spelling import Spellings, spellings_of
 from shopclerk.commerce.proposals.new_products import (
+    NEW_PRODUCT,
     STORED_PRODUCT,
     NewProduct,
     NewVariant,
@@ -43,7 +44,6 @@ from shopclerk.core.errors import Refusal
 from shopclerk.core.languages.translation import N_, Locale, translate
 from shopclerk.core.text import is_link, one_line, shorten
 
-NEW_PRODUCT = "new_product"
 # What all three platforms can take.
 _MOST_VARIANTS, _MOST_OPTIONS, _LONGEST_NAME = 100, 3, 255
 _MOST_SPECS, _MOST_IMAGES = 50, 10
