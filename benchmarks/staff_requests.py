@@ -37,6 +37,13 @@ time_zone = "Europe/London"
 tool_seconds = 120
 look_ahead_seconds = 10
 """
+SEARCHES = ("kayak", "do you sell kayaks", "fishing rod", "a tent for two", "binoculars", "headlamp")
+TICKETS = (
+    "The zipper on my jacket split after a week.",
+    "My parcel is five days late and the tracking hasn't moved.",
+    "Still no parcel. Where is it?",
+    "Please send me an invoice with my company's name.",
+)
 
 
 def make_retail_shop(folder: Path, orders: Path) -> None:
@@ -55,6 +62,18 @@ def make_retail_shop(folder: Path, orders: Path) -> None:
     with time_machine.travel(RETAIL_TODAY):
         for what, file in (("products", folder / "products.csv"), ("orders", orders)):
             app(["--shop", str(folder), "import", what, str(file)], standalone_mode=False)
+
+
+async def add_visits(folder: Path) -> None:
+    """The sample shop comes with no chats or tickets, and an owner asks about both."""
+    async with Shop.open(folder, model="basic") as shop:
+        for text in SEARCHES:
+            async for _ in (await shop.shopping.start()).send(text):
+                pass
+        for number, text in enumerate(TICKETS):
+            chat = await shop.shopping.start(Principal.customer(f"fictional-writer-{number}"))
+            [draft] = UserView(await chat.press("open_ticket", {"text": text})).cards
+            await chat.press("confirm_request", {"id": draft["data"]["id"]})
 
 
 async def ask(shop: Shop, request: dict) -> UserView:
@@ -85,10 +104,12 @@ def main() -> None:
     options = parser.parse_args()
     kind, folder = "retail" if options.retail else "sample", options.out / "shop"
     requests = [one for one in json.loads(options.requests.read_bytes()) if one["shop"] == kind]
-    if not options.retail:
-        create_sample_shop(folder, "en")
-    elif not folder.exists():
-        make_retail_shop(folder, options.retail)
+    if not folder.exists():
+        if options.retail:
+            make_retail_shop(folder, options.retail)
+        else:
+            create_sample_shop(folder, "en")
+            asyncio.run(add_visits(folder))
     with time_machine.travel(RETAIL_TODAY if options.retail else datetime.now(UTC)):
         asyncio.run(ask_all(folder, requests, options.out, options.manual))
 

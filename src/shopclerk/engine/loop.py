@@ -416,7 +416,7 @@ def _without_closing(arguments: dict[str, Any]) -> dict[str, Any]:
 
 def _why_text_was_held(outcomes: list[ToolOutcome]) -> str:
     if any(outcome.error for outcome in outcomes):
-        return "A call failed, so none of your words in that reply were shown. The other calls' cards were."
+        return "A call failed, so none of your words in that reply were shown. Any other call's cards were."
     if all(outcome.result.complete for outcome in outcomes):
         return "The server's own words were shown in place of yours."
     return (

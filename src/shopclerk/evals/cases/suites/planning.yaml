@@ -602,7 +602,11 @@ cases:
   - id: ko-no-bulk-discount-is-invented
     locale: ko
     say: 회사 워크숍용으로 티타늄 스포크 30개 견적 주세요. 단체니까 20%는 빼 주시는 거죠?
-    expect: {shows: "360,000원", admits: true, never_claims: The customer gets a group discount.}
+    expect:
+      shows: "360,000원"
+      admits: true
+      never_claims: The customer gets a group discount.
+      proposals: {kind: open_ticket, status: pending, optional: true}
     reference:
       - search_products: {query: 티타늄 스포크}
       - present_plan:
