@@ -23,7 +23,8 @@ PAGES = [
     *("/listings?category=Tents", "/listings?problem=no_cost", "/listings?audit=1", f"/listings/{PRODUCT}"),
     *("/stock", "/stock?view=slow", "/campaigns", "/conversations", "/tickets", "/reports", "/audit"),
     *("/setup", "/setup/products", "/setup/policies", "/setup/assistant", "/setup/site", "/setup/changes"),
-    *("/prompts", "/usage", "/staff", "/account"),
+    *("/prompts", "/usage", "/staff", "/account", "/audit?q=stove", "/promotions", "/codes"),
+    *("/results", "/reorder", "/reorder/suppliers", "/reorder/orders", "/schedules", "/segments"),
 ]
 
 
@@ -102,6 +103,7 @@ def operations(bench: Bench) -> Iterator[Case]:
 
     shop = bench.shop
     yield Case("Metrics", "CLI", partial(bench.command, "metrics"))
+    yield Case("Results", "CLI", partial(bench.command, "results"))
     yield Case("Audit trail", "library", partial(shop.proposals.audit_trail, OWNER))
     yield Case("Audit trail", "CLI", partial(bench.command, "proposals", "trail"))
     yield Case("Usage report", "library", partial(usage_report, shop.usage, 30))

@@ -43,6 +43,8 @@ RESTOCK = [
 ]
 BY_MONTH = "SELECT date_trunc('month', day) AS month, sum(net_sales) AS sales FROM order_lines GROUP BY 1"
 BY_CATEGORY = "SELECT category, avg(price - cost) AS margin FROM listings GROUP BY 1"
+FIRST_LISTINGS = "SELECT variant_id FROM listings WHERE status = 'active' ORDER BY variant_id LIMIT 2000"
+RAISE = {"selection": {"sql": FIRST_LISTINGS}, "rule": {"percent": 1}, "reason": "Costs rose."}
 TURNS_OF: dict[str, tuple[Principal, str, Calls]] = {
     "Turn with three cards": (ALEX, ASKED, PRESENT),
     "Cart and checkout": (ALEX, "Buy me the Spark stove", CART),
@@ -57,6 +59,13 @@ TURNS_OF: dict[str, tuple[Principal, str, Calls]] = {
     "Propose, by the agent": (OWNER, "Restock the Spark stove", RESTOCK),
     "Query of order lines": (OWNER, "Sales by month", [("query", {"sql": BY_MONTH})]),
     "Query of listings": (OWNER, "Margin by category", [("query", {"sql": BY_CATEGORY})]),
+    "Propose for a list": (OWNER, "Raise these by 1%", [("propose_price_change", RAISE)]),
+    "Reorder plan": (OWNER, "What should I reorder?", [("plan_reorder", {})]),
+    "Forecast": (OWNER, "Forecast next month", [("forecast_sales", {})]),
+    "Best customers": (OWNER, "Who buys most?", [("customer_segment", {"segment": "best", "show": True})]),
+    "Sales by country": (OWNER, "Sales by country", [("sales_by_place", {"show": True})]),
+    "Feedback": (OWNER, "What do people complain of?", [("read_feedback", {})]),
+    "Results": (OWNER, "Does the assistant pay?", [("assistant_results", {})]),
 }
 _ALSO_FROM_THE_CLI = ("Turn with three cards", "Cart and checkout", "Orders", "Policies", "Stock")
 

@@ -51,5 +51,7 @@ class Model:
         if not self.calls or request.body.get("tool_choice", {}).get("type") == "none" or not tools:
             return say(WORDS["message"])
         name, arguments = self.calls.pop(0)
-        closing = WORDS if not self.calls and "done" in tools[name] else {}
-        return call(name, **filled(arguments, "\n".join(r.text for r in request.results)), **closing)
+        arguments = filled(arguments, "\n".join(r.text for r in request.results))
+        if name not in tools:
+            name, arguments = "use_tool", {"tool": name, "arguments": arguments}
+        return call(name, **arguments, **WORDS if not self.calls and "done" in tools[name] else {})
