@@ -90,6 +90,15 @@ async def test_what_a_file_could_not_do_harmlessly_is_left_to_do_by_hand(owner):
         ("mug", "brand"),
         ("pot", "price"),
     }
+    reasons = {(row[1], row[5]): row[-1] for row in rows(owner.exported()["changes-by-hand.csv"])}
+    for change, words in {
+        ("tee", "price"): "Only some of its variants",
+        ("tee", "units to add"): "undo the sales",
+        ("cap", "title"): "not on sale",
+        ("mug", "title"): "formula",
+        ("pot", "price"): "metafield",
+    }.items():
+        assert words in reasons[change]
 
 
 async def test_a_title_or_options_are_never_put_back_from_an_old_import(owner, travel):
@@ -118,3 +127,23 @@ async def test_a_price_goes_by_hand_if_the_last_export_may_not_be_the_whole_trut
     await owner.load(later)
     await owner.approve(await owner.price("mug", "4.50"))
     assert files(owner) == ([], [("mug", "price")])
+
+
+OLD_HEADER = (
+    "Handle,Title,Published,Option1 Name,Option1 Value,Variant Inventory Tracker,Variant Inventory Policy,"
+    "Variant Price"
+)
+
+
+@pytest.mark.parametrize(
+    ("more", "published", "reason"),
+    [("", "true", ""), ("", "false", "not on sale"), (",Product Category", "true", "no Status")],
+    ids=["published", "hidden", "a newer export with its Status deleted"],
+)
+async def test_an_export_from_before_statuses_carries_what_is_published(owner_of, more, published, reason):
+    owner = owner_of(ELSEWHERE)
+    await owner.load(f"{OLD_HEADER}{more}\nmug,Mug,{published},Title,Default Title,,deny,5.00\n")
+    await owner.approve(await owner.price("mug", "4.50"))
+    [(name, content)] = owner.exported().items()
+    assert name == ("changes-by-hand.csv" if reason else "changes-shopify.csv")
+    assert (reason or "4.50") in rows(content)[1][-1]

@@ -12,7 +12,7 @@ from typing import Any, Literal
 from sqlalchemy import ColumnElement, Connection, Row, delete, func, select, update
 
 from shopclerk.chat.hooks import DataHook, DataSubject
-from shopclerk.commerce.holdout.lift import GroupSums, Lift, Measure, first_look_progress, lifts, order_cap
+from shopclerk.commerce.holdout.lift import LEAST_BUYERS, GroupSums, Lift, Measure, first_look_progress, lifts, order_cap
 from shopclerk.commerce.holdout.tables import holdouts, visitor_claims, visitors
 from shopclerk.commerce.orders import CLAIM_WITHIN, OrderClaim, OrderService, claimed_orders, order_reference
 from shopclerk.commerce.orders.tables import orders
@@ -56,6 +56,7 @@ class HoldoutReport:
     progress_percent: int
     waiting: int  # visitors whose week isn't over, or isn't covered by the orders on record
     order_cap: Money | None
+    least_buyers: int = LEAST_BUYERS  # in each group, for a first estimate
 
 
 def holdout_report(connection: Connection, run: Run, currency: str) -> HoldoutReport:

@@ -20,17 +20,17 @@ async def to_upload_csv(deps: ProposalDeps, viewer: Principal) -> bytes:
     return change_list_csv((r.proposal, line) for r in reversed(reviews) for line in r.proposal.lines)
 
 
-def change_list_csv(lines: Iterable[tuple[Proposal, ChangeLine]]) -> bytes:
+def change_list_csv(lines: Iterable[tuple[Proposal, ChangeLine]], reasons: Sequence[str] = ()) -> bytes:
     """For a person to work through. No platform imports it."""
     header = ["proposal", "product", "sku", "title", "variant", "field", "before", "after", *_DATES]
     rows = (
         [
             *(proposal.id, line.facts.get("product"), line.facts.get("sku"), line.title, line.label),
-            *(*_change(line), *map(proposal.terms.get, _DATES)),
+            *(*_change(line), *map(proposal.terms.get, _DATES), *reasons[at : at + 1]),
         ]
-        for proposal, line in lines
+        for at, (proposal, line) in enumerate(lines)
     )
-    return _sheet(header, rows)
+    return _sheet([*header, "why_by_hand"] if reasons else header, rows)
 
 
 def _change(line: ChangeLine) -> tuple[str, object, object]:

@@ -23,15 +23,22 @@ from shopclerk.connectors.product_files.source import SourceFile
 from shopclerk.core.db import now
 from shopclerk.core.errors import BadInput
 from shopclerk.core.files import csv_file, has_inner_formula, is_formula
-from shopclerk.core.languages.translation import N_
+from shopclerk.core.languages.translation import N_, translate
 from shopclerk.core.money import Money
 from shopclerk.core.sheets import BadCell, BadRow, FileRow
 
 _FRESH = timedelta(hours=1)
-_BY_HAND = N_(
-    "Your platform's file can't carry these changes, or could undo others. Make them by hand. "
-    "More can go in a file within an hour of importing a fresh export."
-)
+_BY_HAND = N_("Make these changes by hand. Each row says why no file can carry it.")
+_OLD = N_("Your export was imported over an hour ago, so a file could undo later edits. Import a fresh one.")
+_OUTDATED = N_("It has changed since your export, and a file would undo that. Import a fresh one.")
+_UNREAD = N_("Some rows of your export couldn’t be read, and may be its variants. Mend them and import it again.")
+_NO_COLUMN = N_("Your platform’s file can’t carry this change, or not without changing something else.")
+_RESTOCK = N_("A file would set the stock level, and undo the sales since your export.")
+_RESTATED = N_("A file would undo another change to it that must be made by hand.")
+_FORMULA = N_("Some of its text looks like a spreadsheet formula, and a file would alter it.")
+_NO_SOURCE = N_("It is in no file that you imported. Import an export that has it.")
+
+_Refused = tuple[ApprovedValue, str]  # with the reason
 
 
 _AS_EXPORTED = re.compile(r"(?:\d+(?:\.\d\d?)?(?: [A-Z]{3})?)?")
@@ -43,6 +50,7 @@ class ExportFile:
     content: bytes
     changes: int
     advice: str
+    reasons: tuple[tuple[str, int], ...] = ()  # for making changes by hand, each with how many
 
 
 @dataclass
@@ -64,14 +72,14 @@ class ExportWriter:
             self._suffix = ".csv"
 
     def add(
-        self, rows: Sequence[FileRow], changes: Sequence[ApprovedValue], is_fresh: bool
-    ) -> list[ApprovedValue]:
+        self, rows: Sequence[FileRow], changes: Sequence[ApprovedValue], stale: str
+    ) -> list[_Refused]:
         """Takes one product's changes, and gives back those that can't be carried.
 
-        `is_fresh`: whether the platform can be taken to have these rows' values still.
+        `stale`: why the platform may no longer have these rows' values. Blank if it can be taken to.
         """
         cells: EditedCells = {}
-        by_field, refused, counts = defaultdict(list), list[ApprovedValue](), Counter[int]()
+        by_field, refused, counts = defaultdict(list), list[_Refused](), Counter[int]()
         for each in changes:
             if each.line.field == "cost" and not self._can_write("cost"):  # so it is kept here alone
                 continue
@@ -80,8 +88,9 @@ class ExportWriter:
         # What others depend on comes first: the title, the status, and a price before a promotion on it.
         for field in sorted(by_field, key=lambda field: (field != "title", field != "status", field)):
             tried = self._with_changes(rows, cells, by_field[field])
-            if not tried or not self._is_safe(rows, tried, refused, is_fresh):
-                refused += by_field[field]
+            harm = self._harm(rows, tried, refused, stale) if tried else _NO_COLUMN
+            if harm or not tried:
+                refused += [(each, _RESTOCK if _is_restock(each) else harm) for each in by_field[field]]
                 continue
             origins = self._read(rows, tried)[1].origins
             first = min((n for n in tried if tried[n] != cells.get(n)), default=min(tried))
@@ -106,7 +115,8 @@ class ExportWriter:
         shares_a_file = export_rules.ignores_blanks or not export_rules.always
         if export_rules.whole_products:
             cells = {row.number: {} for row in rows} | cells
-        for number, needed in (export_rules.needs(rows, cells) or {}).items():
+        needs = export_rules.needs(rows, cells, self._source.sheet.positions.keys())
+        for number, needed in () if isinstance(needs, str) else needs.items():
             batch = self._batches[frozenset(() if shares_a_file else (*needed, *cells[number]))]
             batch.cells[number] = cells[number]
             batch.changes += counts[number]
@@ -157,23 +167,21 @@ class ExportWriter:
         moved = {v.id: v.price for v in after.product.variants if v.id in others} != others
         return None if moved or after.product.id != before.product.id else tried
 
-    def _is_safe(
-        self, rows: Sequence[FileRow], cells: EditedCells, refused: Sequence[ApprovedValue], is_fresh: bool
-    ) -> bool:
-        """Whether uploading these cells would change nothing else. A shop's own sheet isn't uploaded."""
+    def _harm(self, rows: Sequence[FileRow], cells: EditedCells, refused: Sequence[_Refused], stale: str) -> str:
+        """What else uploading these cells could change, if anything. A shop's own sheet isn't uploaded."""
         if self._source.format is plain.FORMAT:
-            return True
-        if (needs := self._rules.needs(rows, cells)) is None:
-            return False
-        if self._rules.has_defaults and (not is_fresh or self.file.orphan_rows):
-            return False  # a row that couldn't be read may be a variant of this product
+            return ""
+        if isinstance(needs := self._rules.needs(rows, cells, self._source.sheet.positions.keys()), str):
+            return needs
+        if self._rules.has_defaults and (stale or self.file.orphan_rows):
+            return stale or _UNREAD
         if not self._rules.always:
-            return is_fresh and not self._is_mangled(rows, cells, ())
+            return _FORMULA if self._is_mangled(rows, cells, ()) else stale
         # A required column puts back the value that it had at the import.
         restated = {field for each in needs.values() for field in each}.difference(*cells.values())
-        if restated and (not is_fresh or any(each.line.field in restated for each in refused)):
-            return False
-        return not self._is_mangled(rows, cells, (*self._rules.always, *restated))
+        if restated and (stale or any(each.line.field in restated for each, _ in refused)):
+            return stale or _RESTATED
+        return _FORMULA if self._is_mangled(rows, cells, (*self._rules.always, *restated)) else ""
 
     def _edit(self, change: ApprovedValue, listing: Listing, reader: ProductRowReader) -> FileEdit | None:
         field, currency = change.line.field, self._source.settings.currency
@@ -233,22 +241,30 @@ def export_changes(
     deps: ProposalDeps, applied: Sequence[ApprovedValue], sources: Iterable[tuple[SourceFile, datetime]]
 ) -> list[ExportFile]:
     """`sources` come with their import times, newest first. A product goes by the newest that has it."""
-    left, by_hand = _by_product(deps, applied), []
+    left, by_hand = _by_product(deps, applied), list[_Refused]()
     exports: list[ExportFile] = []
     with deps.database.reading() as connection:
         stored = deps.listings.get(connection, left)
     for writer, imported_at in _writers(sources) if left else ():
         for rows, listing in writer.file.listings_for(left, writer.file.new_reader()):
             changes, ours = left.pop(listing.product.id), stored.get(listing.product.id)
-            is_fresh = now() - imported_at < _FRESH and not _is_outdated(listing, ours, changes)
-            by_hand += writer.add(rows, changes, is_fresh)
+            outdated = _OUTDATED if _is_outdated(listing, ours, changes) else ""
+            by_hand += writer.add(rows, changes, _OLD if now() - imported_at >= _FRESH else outdated)
         exports += writer.exports(len(exports))
         if not left:
             break
-    if by_hand := by_hand + [each for changes in left.values() for each in changes]:
-        content = change_list_csv((each.proposal, each.line) for each in by_hand)
-        exports.append(ExportFile("changes-by-hand.csv", content, len(by_hand), _BY_HAND))
+    if by_hand := by_hand + [(each, _NO_SOURCE) for changes in left.values() for each in changes]:
+        content = change_list_csv(
+            ((each.proposal, each.line) for each, _ in by_hand),
+            [translate(deps.settings.locale, reason) for _, reason in by_hand],
+        )
+        reasons = tuple(Counter(reason for _, reason in by_hand).most_common())
+        exports.append(ExportFile("changes-by-hand.csv", content, len(by_hand), _BY_HAND, reasons))
     return exports
+
+
+def _is_restock(change: ApprovedValue) -> bool:
+    return change.line.field == "stock" and change.line.before is not None
 
 
 def _writers(sources: Iterable[tuple[SourceFile, datetime]]) -> Iterator[tuple[ExportWriter, datetime]]:

@@ -18,6 +18,7 @@ async def add_fictional_holdout(shop: Shop) -> None:
         return GroupSums(visitors, buyers, buyers, revenue, buyers, squares, revenue)
 
     shown, held_out = group(41_870, 1_492, 12_336, 9_100), group(41_655, 1_261, 11_939, 8_900)
+    # The sample shop takes nearly a year to have this many orders, and some from visitors who took no part.
     await shop.holdouts.add_fictional(
-        50, now() - timedelta(180), 60_000 * cent, shown=shown, held_out=held_out
+        50, now() - timedelta(360), 60_000 * cent, shown=shown, held_out=held_out
     )

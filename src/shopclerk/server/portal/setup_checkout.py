@@ -33,7 +33,13 @@ async def show(ctx: Approver) -> Response:
     await ctx.shop.reloader.reload()
     unlinked, has_cart_ids = await ctx.shop.database.read(_survey)
     way = ctx.field_value("way", checkout_way(ctx.shop.settings))
-    return await show_saved(ctx, "setup_checkout.html", way=way, unlinked=unlinked, has_cart_ids=has_cart_ids)
+    storefront = ctx.field_value("storefront", _storefront(ctx.shop.settings))
+    return await show_saved(ctx, "setup_checkout.html", way=way, storefront=storefront, unlinked=unlinked, has_cart_ids=has_cart_ids)
+
+
+def _storefront(settings: Settings) -> str:
+    """Blank until the shop has a checkout page, so that the owner is asked."""
+    return "" if not settings.checkout.url else "elsewhere" if settings.storefront_is_elsewhere else "here"
 
 
 @routes.post("")
@@ -56,7 +62,9 @@ async def _changes(ctx: PortalContext) -> dict[str, Any]:
     if way == "url":
         if not (url := _with_scheme(form.line("url", 2000))):
             raise Refusal("Give the address of the page that takes the cart.")
-        changes["checkout.url"] = url
+        if (storefront := form.raw("storefront")) not in ("here", "elsewhere"):
+            raise Refusal("Say where that page gets its prices.")
+        changes |= {"checkout.url": url, "merchant.storefront": storefront}
     elif way == "product_pages":
         if unlinked and not (changes.get("product_url", settings.product_url) or site or settings.origins):
             raise Refusal("Some products have no link. Give the address of a product’s page, or your shop’s.")
@@ -66,6 +74,8 @@ async def _changes(ctx: PortalContext) -> dict[str, Any]:
             raise Refusal("Give your shop’s address.")
     else:
         raise Refusal("Choose where customers pay.")
+    if way != "url" and settings.checkout.url and settings.merchant.storefront == "here":
+        changes["merchant.storefront"] = None  # that answer was about the page that is no longer used
     return changes
 
 

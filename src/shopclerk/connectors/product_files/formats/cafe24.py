@@ -150,7 +150,7 @@ FORMAT = ProductFormat(
     export_rules=common.ExportRules(
         cells=_cells,
         always=("id",),
-        needs=lambda rows, cells: dict.fromkeys(cells, ("title",)),
+        needs=lambda rows, cells, columns: dict.fromkeys(cells, ("title",)),
         advice=N_("In Cafe24's admin, upload it under 상품 엑셀 관리 as a change to existing products."),
     ),
 )

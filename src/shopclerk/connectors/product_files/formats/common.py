@@ -1,7 +1,7 @@
 """`ProductFormat`, which defines a format, and the row-reading code that the formats share."""
 
 import re
-from collections.abc import Callable, Container, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Container, Iterable, Iterator, Mapping, Sequence, Set
 from dataclasses import dataclass, field, replace
 from datetime import datetime, time, timedelta
 from decimal import Decimal
@@ -364,9 +364,10 @@ class ExportRules:
     cells: Callable[[FileEdit, FileRow], dict[str, str]]  # by field; none if this row can't carry it
     advice: str
     always: tuple[str, ...] = ()  # the fields that identify a row; with none, whole rows are written
-    # What else the platform requires beside one product's changed cells. None if a file would do harm.
-    needs: Callable[[Sequence[FileRow], EditedCells], RequiredCells | None] = lambda rows, cells: (
-        dict.fromkeys(cells, ())
+    # What else the platform requires beside one product's changed cells, given the fields that the source has
+    # columns for. If a file would do harm, the reason.
+    needs: Callable[[Sequence[FileRow], EditedCells, Set[str]], RequiredCells | str] = (
+        lambda rows, cells, columns: dict.fromkeys(cells, ())
     )
     # Any row may reset what it leaves out, or bring back a deleted product, so all need a fresh source.
     has_defaults: bool = False

@@ -5,7 +5,7 @@ each row with an option value, a price or a SKU is a variant; any row may add an
 """
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Sequence, Set
 from itertools import filterfalse
 
 from shopclerk.catalog.types import Listing, ListingStatus, Product, Variant
@@ -186,7 +186,12 @@ def _cells(edit: FileEdit, row: FileRow) -> dict[str, str]:
     return {field: edit.text} if field else {}
 
 
-def _needs(rows: Sequence[FileRow], cells: common.EditedCells) -> common.RequiredCells | None:
+def _predates_status(columns: Set[str]) -> bool:
+    """A whole export from before Shopify had drafts, and not a later one whose Status column was deleted."""
+    return {"published", "tracker", "backorder"} <= columns and columns.isdisjoint(("status", "taxonomy"))
+
+
+def _needs(rows: Sequence[FileRow], cells: common.EditedCells, columns: Set[str]) -> common.RequiredCells | str:
     """Shopify overwrites every column that a file has, blank or not, and leaves the others alone.
 
     But it requires the title, may activate and publish a product that comes without those columns, and
@@ -194,20 +199,23 @@ def _needs(rows: Sequence[FileRow], cells: common.EditedCells) -> common.Require
     """
     changed = dict.fromkeys(field for each in cells.values() for field in each)
     head = common.merge_rows(rows)
-    if "status" not in changed and head.text("status").casefold() != "active":
-        return None
-    if "published" not in changed and YES_OR_NO.get(head.text("published").casefold()) is False:
-        return None
+    status, published = head.text("status").casefold(), YES_OR_NO.get(head.text("published").casefold())
+    is_hidden = "published" not in changed and published is False
+    if is_hidden or ("status" not in changed and status not in ("active", "")):
+        return N_("It is not on sale, and Shopify’s import could put it on sale.")
+    if "status" not in changed and not status and not (published and _predates_status(columns)):
+        return N_("Your export gives it no Status, so a file could put a draft on sale. Import a whole export.")
     if "price" not in changed:
         return {min(cells): ("title", *changed)}
     selling = [row for row in rows if "title" in row.cells or not _VARIANT_FIELDS.isdisjoint(row.cells)]
     if any("price" not in cells.get(row.number, ()) for row in selling):
-        return None  # a variant left out could be deleted, and one put in would get its old price back
+        # A variant left out could be deleted, and one put in would get its old price back.
+        return N_("Only some of its variants change price, and a file could delete or reprice the others.")
     if not head.cells.keys() >= {"name1", "value1"}:
-        return None  # Shopify would put one default variant in place of those that it has
+        return N_("Your export has no options for it, so a file would delete its variants. Import a whole export.")
     linked = [head.text(field) for field in _LINKS if field in head.cells]
     if not all(name.startswith("product.metafields.shopify.") for name in linked):
-        return None  # an option relies on its metafield's column, and only Shopify's own are read
+        return N_("One of its options is linked to a custom metafield, which a file would lose.")
     metafields = [field for field in head.cells if any(f"({name})" in field for name in linked)]
     selling.sort(key=lambda row: ("title" not in row.cells, "name1" not in row.cells))
     return {row.number: ("title", *_OPTIONS, *metafields, *changed) for row in selling}
