@@ -37,3 +37,9 @@ async def test_staff_are_served_in_the_shops_language(shop):
 )
 def test_money_is_written_as_those_who_use_it_write_it(currency, locale, written):
     assert Money.of(12345, currency).format(locale) == written
+
+
+async def test_an_english_shops_chat_follows_a_korean_sentence_and_comes_back(shop):
+    customer = await visit(shop)
+    for text, locale in (("모자를 찾고 있어요", "ko"), ("Where is my order?", "en")):
+        assert (await customer.ask(text, say("OK."))).named("language") == [{"locale": locale}]

@@ -25,3 +25,8 @@ def test_floats_and_mixed_currencies_are_refused():
         Money.of(0.1, "USD")
     with pytest.raises(ValueError, match="mixed"):
         Money.of(1, "USD") + Money.of(1, "KRW")
+
+
+def test_a_unit_cost_has_the_currencys_digits_and_loses_none():
+    costs = (("85.8", "USD"), ("0.125", "USD"), ("1200", "KRW"))
+    assert [Money.of(*cost).unrounded() for cost in costs] == ["85.80", "0.125", "1200"]

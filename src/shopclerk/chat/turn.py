@@ -110,7 +110,8 @@ async def start_turn(
         yield await replay_entry(wiring, session, message.client_id, after)
 
     def language(entry: store.StartedEntry) -> Locale:
-        return entry.locale if session.principal.kind == "staff" else followed(entry.locale, text)
+        is_staff = session.principal.kind == "staff"
+        return entry.locale if is_staff else followed(entry.locale, text, wiring.settings.locale)
 
     def begin(connection: Connection) -> TurnStart | None:
         note = message.as_note("The answer was interrupted.")

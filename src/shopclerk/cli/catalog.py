@@ -212,6 +212,8 @@ def export_changes(
         folder.mkdir(parents=True, exist_ok=True)
         (folder / export.name).write_bytes(export.content)
         echo(f"Wrote {folder / export.name} (changes: {export.changes:,}). {export.advice}")
+        for reason, count in export.reasons:
+            echo(f"  {count:,}: {reason}")
     if not exports:
         echo("There is no approved change that your files don't have.")
 

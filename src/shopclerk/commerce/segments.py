@@ -7,7 +7,7 @@ import asyncio
 import re
 from collections import Counter
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date, datetime, timedelta
 from typing import Literal
 
@@ -32,7 +32,19 @@ SEES_NAMES: Role = "editor"
 USUAL_DAYS = {"lapsed": 180, "new": 30}
 USUAL_BEST = 100
 CONSENT = {True: N_("Agreed"), False: N_("Declined"), None: N_("Not known")}
-_FIGURES = (N_("Country"), N_("Orders"), N_("Net sales"), N_("First order"), N_("Last order"))
+_FIGURES = (N_("Country"), N_("Order count"), N_("Net sales"), N_("First order"), N_("Last order"))
+_SHORTER_LAPSES = (90, 60, 30)
+_TITLES = {
+    "chosen": N_("Chosen customers"),
+    "best": N_("Best customers"),
+    "new": N_("First order in the {days} days to {day}"),
+    "lapsed": N_("No order in the {days} days to {day}"),
+}
+_EXPORTED = {
+    "mailing": N_("{segment}: a mailing list of {count}, out of {total}."),
+    "figures": N_("{segment}: figures of {count}, with no contact details."),
+}
+EXPORT_WORDING = (*_EXPORTED.values(), *_TITLES.values())  # what an export's audit entry is made of
 # A customer's number. A shop may instead know them by their name, e-mail address or phone number.
 _NUMBER = re.compile(r"(?!0[\d-]{8,}$|\d{3}-\d{3}-\d{4}$)(?=.*\d)[\w:/#-]+", re.ASCII)
 
@@ -69,13 +81,10 @@ class Segment:
     def title(self, locale: Locale) -> str:
         query, days = self.query, self.query.days or USUAL_DAYS.get(self.query.name)
         if query.labels is not None or query.search:
-            return translate(locale, "Chosen customers")
+            return translate(locale, _TITLES["chosen"])
         if query.name == "best" or not self.window.data:
-            return translate(locale, "Best customers")
-        last = self.window.data.last.isoformat()
-        if query.name == "new":
-            return translate(locale, "First order in the {days} days to {day}", days=days, day=last)
-        return translate(locale, "No order in the {days} days to {day}", days=days, day=last)
+            return translate(locale, _TITLES["best"])
+        return translate(locale, _TITLES[query.name], days=days, day=self.window.data.last.isoformat())
 
 
 @dataclass(frozen=True)
@@ -89,6 +98,11 @@ class Segments:
         """Days are counted back from the last order on record, so that old data has not all lapsed."""
         by.require(SEES_NAMES if query.search else "viewer")
         window, buyers = await self.sales.buyers(query.when)
+        if query.name == "lapsed" and not query.days and window.data:
+            # Nobody can have been away for longer than the orders go back.
+            span = (window.data.last - window.data.first).days
+            fitting = (days for days in (USUAL_DAYS["lapsed"], *_SHORTER_LAPSES) if days <= span)
+            query = replace(query, days=next(fitting, None))
         members = (
             await asyncio.to_thread(self._members, query, buyers, window.data.last) if window.data else {}
         )
@@ -119,12 +133,13 @@ class Segments:
         since = last - timedelta((query.days or USUAL_DAYS.get(query.name, 1)) - 1)
         words, country = query.search.casefold().split(), country_name(query.country).casefold()
 
-        def belongs(buyer: Buyer) -> bool:
+        def belongs(who: str, buyer: Buyer) -> bool:
             if country and country_name(buyer.country).casefold() != country:
                 return False
             if words:
                 named = f"{buyer.name} {buyer.email}".casefold()
-                return buyer.id == query.search.strip().lstrip("#") or all(word in named for word in words)
+                numbers = buyer.id, customer_label(self.salt, who)
+                return query.search.strip().lstrip("#") in numbers or all(word in named for word in words)
             if query.labels is not None:
                 return True
             first, latest = self.day(buyer.first_order), self.day(buyer.last_order)
@@ -133,7 +148,7 @@ class Segments:
             return {"best": True, "lapsed": latest < since, "new": first >= since}[query.name]
 
         ranked = sorted(
-            (item for item in buyers.items() if belongs(item[1])), key=lambda item: -item[1].millionths
+            (item for item in buyers.items() if belongs(*item)), key=lambda item: -item[1].millionths
         )
         labelled = [(customer_label(self.salt, who), buyer) for who, buyer in ranked]
         if query.labels is not None:
@@ -158,7 +173,7 @@ class Segments:
             [
                 one.id
                 if form == "mailing" or _NUMBER.fullmatch(one.id)
-                else customer_label(self.salt, one.id),
+                else customer_label(self.salt, one.id or one.email),
                 *(
                     (one.email, one.name)
                     if form == "mailing"
@@ -178,12 +193,7 @@ class Segments:
     ) -> None:
         """The entry can't be erased, so it names nobody."""
         locale = self.settings.locale
-        template = (
-            N_("{segment}: a mailing list of {count}, out of {total}.")
-            if form == "mailing"
-            else N_("{segment}: figures of {count}, with no contact details.")
-        )
         remark = translate(
-            locale, template, segment=segment.title(locale), count=count, total=len(segment.members)
+            locale, _EXPORTED[form], segment=segment.title(locale), count=count, total=len(segment.members)
         )
         record_change(connection, "customer_export", "exported", by, remark)

@@ -52,6 +52,10 @@ class Money:
         """For storing: unrounded, and the same for equal amounts."""
         return f"{self.amount.normalize():f}"
 
+    def unrounded(self) -> str:
+        """For a unit cost in a sheet: the currency's digits, and any more that it has."""
+        return self.plain() if self.rounded().amount == self.amount else self.exact()
+
     def format(self, locale: str) -> str:
         return _format(self.rounded().amount, self.currency, locale)
 

@@ -6,7 +6,9 @@ import re
 import pytest
 
 from shopclerk.commerce.sales import CUSTOMER_LABEL
+from shopclerk.commerce.segments import EXPORT_WORDING
 from shopclerk.core.identity import Principal
+from shopclerk.core.languages.translation import retranslate
 from shopclerk.server.mcp.calls import McpCaller
 from shopclerk.server.mcp.offer import agent_for_mcp
 from shopclerk.testing import call, say
@@ -80,9 +82,10 @@ async def test_a_viewer_and_an_mcp_client_get_only_labels(seller):
 
 async def test_any_table_or_chart_of_customers_is_named_and_an_approver_exports_it(seller):
     bench = await Bench.of(seller)
-    two = calls(*(("customer_segment", {"segment": name, "show": True}) for name in ("lapsed", "new")))
+    # One after the other: calls in one round number their files as they finish.
+    two = (call("customer_segment", segment=name, show=True) for name in ("lapsed", "new"))
     chart = {"path": "segment_1.csv", "title": "Lapsed", "label": "customer", "value": "net_sales"}
-    answer = await bench.chat.ask("who", two, call("present_chart", **chart, done=True, message="There."))
+    answer = await bench.chat.ask("who", *two, call("present_chart", **chart, done=True, message="There."))
     assert first_cells(answer) == ["=Ann <b>Example", "Bo Example", "Cy Example", "#14646"]
     assert answer.cards("file_chart")[0]["points"][1][0] == "Bo Example"
     assert str(await bench.chat.conversation.history()).count("'kind': 'file_chart'") == 1
@@ -144,3 +147,21 @@ async def test_sales_by_country_are_shown_and_may_be_quoted(seller):
     await chat.ask("more", calls(*(("sales_by_place", one) for one in asked)), say("No."))
     regions, peru, later = (result.text for result in chat.last.results)
     assert "has a region" in regions and "France, Ireland" in peru and "No data for that period" in later
+
+
+async def test_a_short_history_with_no_customer_numbers_has_lapsed_customers_to_tell_apart(
+    open_shop, tmp_path
+):
+    shop, lapsed = open_shop(stocked=False), "/portal/segments?segment=lapsed"
+    rows = (f"{n},2024-0{n}-05,Tent,1,50.00,p{n}@mail.example\n" for n in (1, 2, 6))
+    load(shop, tmp_path, "Order,Date,Product,Qty,Price,Email\n" + "".join(rows))
+    async with portal_of(shop, "approver") as approver:
+        assert (await approver.get(lapsed)).value("days") == "90"
+        assert "go back only 153 days" in (await approver.get(lapsed + "&days=180")).text
+        labels = {row[0] for row in rows_of(await approver.post(lapsed, figures="1"))}
+        found = [(await approver.get(f"{lapsed}&q={label}")).all("tbody th") for label in labels]
+        assert sorted(found) == [["p1@mail.example"], ["p2@mail.example"]]
+        [entry] = await shop.proposals.audit_trail(VIEWER, kind="customer_export")
+    korean = retranslate("ko", entry.remark, EXPORT_WORDING)
+    assert "90" in korean and not re.search("[a-z]", korean)
+    assert retranslate("en", korean, EXPORT_WORDING) == entry.remark

@@ -9,10 +9,11 @@ from shopclerk.commerce.campaigns import Campaign
 from shopclerk.commerce.proposals import proposal_card
 from shopclerk.commerce.proposals.kinds.promised_codes import promised_codes
 from shopclerk.core.errors import Refusal
+from shopclerk.shop import Shop
 from tests.commerce.discounts.codes import make, propose
 from tests.commerce.discounts.test_cart import apply, link, shopper
 from tests.support.shop import ONE, TWO, listing, visit
-from tests.support.staff import VIEWER, Staff, day
+from tests.support.staff import HERE, VIEWER, Staff, day
 
 
 async def test_a_code_for_once_only_needs_a_sign_in_and_then_works_once_for_each_customer(staff):
@@ -20,7 +21,7 @@ async def test_a_code_for_once_only_needs_a_sign_in_and_then_works_once_for_each
     await make(staff, "HELLO", percent=10, once_per_customer=True)
     guest = await shopper(shop, "mug")
     assert (await apply(guest, "HELLO"))["total"] == "60.00"
-    assert "Sign in to use it" in (await guest.press("show_cart")).html
+    assert "Sign in on the shop’s site to use it" in (await guest.press("show_cart")).html
     for person, expected in ((ONE, "54.00"), (ONE, "You have used this code already."), (TWO, "54.00")):
         customer = await visit(shop, person)
         await customer.add("mug")
@@ -98,3 +99,16 @@ async def test_on_a_storefront_a_categorys_code_also_reaches_what_is_in_it_secon
     staff.shop.catalog.load([replace(lamp, product=replace(lamp.product, tags=("Hats",)))])
     with pytest.raises(Refusal, match="Head Lamp would sell for"):
         await propose(staff, "HATS", percent=10, category="Hats")
+
+
+async def test_a_guest_is_told_that_a_code_waits_and_where_to_sign_in(open_shop, opened_shops):
+    shop = open_shop("basic", assistant=HERE)
+    shop.edits.save({"widget.sign_in_url": "https://shop.example/login"})
+    shop = Shop.open(shop.folder, model="basic")
+    opened_shops.append(shop)
+    await make(Staff(shop), "HELLO10", percent=10, once_per_customer=True)
+    guest = await shopper(shop, "mug")
+    answer = await guest.ask("my code is HELLO10")
+    assert answer.named("notice") == [{"text": "The code isn’t in your total yet."}]
+    for seen in (answer, await guest.press("checkout")):
+        assert 'href="https://shop.example/login"' in seen.html

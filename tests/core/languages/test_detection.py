@@ -52,13 +52,14 @@ UNCLEAR += [
 
 @pytest.mark.parametrize(("locale", "text"), [(locale, text) for locale in CLEAR for text in CLEAR[locale]])
 def test_a_sentence_is_followed(locale, text):
-    assert followed("ja" if locale == "es" else "es", text) == locale
+    assert followed("ja" if locale == "es" else "es", text, "en") == locale
 
 
 def test_a_short_message_a_name_or_a_code_changes_nothing():
-    flaps = [(locale, text) for locale in CLEAR for text in UNCLEAR if followed(locale, text) != locale]
+    flaps = [(locale, text) for locale in CLEAR for text in UNCLEAR if followed(locale, text, "en") != locale]
     assert flaps == []
 
 
-def test_between_english_and_korean_the_page_decides():
-    assert (followed("en", CLEAR["ko"][0]), followed("ko", CLEAR["en"][0])) == ("en", "ko")
+@pytest.mark.parametrize(("shop", "expected"), [("ko", ("en", "ko")), ("en", ("ko", "en"))])
+def test_between_english_and_korean_the_page_decides_only_in_a_korean_shop(shop, expected):
+    assert (followed("en", CLEAR["ko"][0], shop), followed("ko", CLEAR["en"][0], shop)) == expected

@@ -81,6 +81,23 @@ async def test_next_weeks_promotion_is_scheduled_and_is_called_off_in_one_step(s
     page = await approver.post(f"{path}/call-off")
     assert (page.path, page.all(".heading .badge")) == (path, ["Undone"])
     assert "No promotions here" in (await approver.get("/portal/promotions", view="upcoming")).text
+    assert page.all("#decide .rows .badge") == ["Proposed", "Approved", "Scheduled", "Called off"]
+    assert "Spring" in (await approver.get("/portal/promotions", view="undone")).text
+    trail = (await approver.get("/portal/audit")).text
+    assert "Stays at $20.00" in trail and "$18.00 → $20.00" not in trail
+
+
+async def test_a_promotion_that_ran_was_applied_and_its_price_goes_back(shop, approver):
+    staff = Staff(shop)
+    await staff.approve(id := await staff.promote("cap", "10"))
+    page = await approver.post(f"/portal/proposals/{id}/call-off")
+    assert page.all("#decide .rows .badge")[-2:] == ["Applied", "Undone"]
+    assert "Stays at" not in (await approver.get("/portal/audit")).text
+
+
+async def test_the_promotion_form_can_be_opened_on_slow_movers(shop, decor, editor):
+    page = await editor.get(DECOR + "promotion&stock=slow")
+    assert page.all("[name=stock] [selected]") == ["Only slow movers"]
 
 
 async def test_rejecting_calls_off_a_promotion_that_has_not_started(shop):

@@ -17,6 +17,7 @@ async def test_a_count_a_cost_and_a_translation_are_proposed_from_a_listing(shop
     assert (listing.product.variants[0].stock, listing.costs["cap/"].plain()) == (4, "9.50")
     page = await editor.get("/portal/listings/cap", draft="translation", language="ko")
     assert page.value("title") == "<b>선캡</b>" and "Translation · Korean <b>선캡</b>" in page.text
+    assert "Translation · Korean" in page.all(".heading .badge")
     assert "may fall at most" in (await editor.draft("cap", "cost", **{"cost:cap/": "1"})).problem
 
 

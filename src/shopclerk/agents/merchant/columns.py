@@ -40,6 +40,8 @@ def heading(_: Gettext, name: str, kind: ColumnKind = "text") -> str:
         words.pop()  # each cell has the sign
     text = " ".join(_SPELLED.get(word, word) for word in words)
     text = text[0].upper() + text[1:]
+    if text == "Orders" and kind != "text":  # in Korean, a list of orders is another word
+        return _("Order count")
     return _(text) if text in _TRANSLATED else text
 
 

@@ -195,7 +195,10 @@ async def apply_typed_code(
         return ToolResult(
             "A discount code was refused.", copy=ctx.translate(refusal.template, **refusal.values)
         )
-    return replace(result, copy=result.copy or ctx.translate("The code is on your cart."))
+    said = ctx.translate(
+        "The code is on your cart." if result.complete else "The code isn’t in your total yet."
+    )
+    return replace(result, copy=result.copy or said)
 
 
 def _find_code(text: str) -> tuple[str, bool]:

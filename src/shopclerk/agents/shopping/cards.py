@@ -348,6 +348,7 @@ class CartRow:
 class TotalledCard(Card):
     total: Money  # of the items
     totals: CartTotals | None = None  # a stored card may lack them
+    sign_in_url: str = ""  # if its discount code waits for that
 
     @property
     def sums(self) -> CartTotals:

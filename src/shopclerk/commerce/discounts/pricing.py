@@ -43,7 +43,7 @@ _REASONS: dict[DiscountState, str] = {
     "expired": N_("This code has expired."),
     "inactive": N_("This code has expired or hasn’t started."),
     "used_up": N_("This code has been used up."),
-    "sign_in": N_("This code is for one order for each customer. Sign in to use it."),
+    "sign_in": N_("This code is for one order for each customer. Sign in on the shop’s site to use it."),
     "used_before": N_("You have used this code already."),
     "unknown": N_("That code wasn’t found. Check its spelling."),
 }

@@ -12,7 +12,15 @@ from typing import Any, Literal
 from sqlalchemy import ColumnElement, Connection, Row, delete, func, select, update
 
 from shopclerk.chat.hooks import DataHook, DataSubject
-from shopclerk.commerce.holdout.lift import LEAST_BUYERS, GroupSums, Lift, Measure, first_look_progress, lifts, order_cap
+from shopclerk.commerce.holdout.lift import (
+    LEAST_BUYERS,
+    GroupSums,
+    Lift,
+    Measure,
+    first_look_progress,
+    lifts,
+    order_cap,
+)
 from shopclerk.commerce.holdout.tables import holdouts, visitor_claims, visitors
 from shopclerk.commerce.orders import CLAIM_WITHIN, OrderClaim, OrderService, claimed_orders, order_reference
 from shopclerk.commerce.orders.tables import orders

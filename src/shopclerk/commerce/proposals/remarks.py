@@ -1,8 +1,6 @@
 """The server's own remarks. They are stored in English, and translated for whoever reads them."""
 
-import re
-
-from shopclerk.core.languages.translation import N_, Locale, translate
+from shopclerk.core.languages.translation import N_, Locale, template_values, translate
 
 UNCONFIRMED = N_("Not confirmed yet: {cause}.")
 ONE_BELOW_FLOOR = N_("{item} would sell for {price}, below its floor of {floor}.")
@@ -20,7 +18,6 @@ _SHOWN_AS = {"lines {numbers}": N_("Approved lines: {numbers}")}
 
 def remark_text(occasion: str, remark: str, locale: Locale) -> str:
     for template in _TEMPLATES.get(occasion, ()):
-        pattern = re.sub(r"\\{(\w+)\\}", r"(?P<\1>.+)", re.escape(template))
-        if found := re.fullmatch(pattern, remark, re.DOTALL):
-            return translate(locale, _SHOWN_AS.get(template, template), **found.groupdict())
+        if (values := template_values(template, remark)) is not None:
+            return translate(locale, _SHOWN_AS.get(template, template), **values)
     return remark

@@ -5,6 +5,7 @@ import json
 import logging
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from datetime import datetime, timedelta
 from functools import partial
 from typing import Any, NoReturn, TypeVar
@@ -284,6 +285,7 @@ class Proposals:
         viewer: Principal,
         *,
         statuses: Sequence[ProposalStatus] = (),
+        kind: str = "",
         conversation_id: str = "",
         missed: bool = False,
         as_shown: bool = False,
@@ -301,6 +303,7 @@ class Proposals:
             wanted = wanted | self._upcoming() if "scheduled" in statuses else wanted & ~self._upcoming()
         where = [_visible_to(viewer), *([wanted] if statuses else [])]
         where += [proposals.c.conversation_id == conversation_id] if conversation_id else []
+        where += [proposals.c.kind == kind] if kind else []
         where += [MISSED] if missed else []
 
         def page(connection: Connection) -> tuple[int, list[ProposalReview]]:
@@ -334,10 +337,20 @@ class Proposals:
         where += [*entries_with(text), *([audit.c.kind == kind] if kind else [])]
         if not viewer.has_role("approver"):  # who manage the staff
             where.append(audit.c.kind != "staff")
-        undoes = select(proposals.c.undoes).where(proposals.c.id == audit.c.proposal_id).scalar_subquery()
-        query = select(audit, undoes).where(*where).order_by(audit.c.number.desc())
+        undoes, starts_on = (
+            select(column).where(proposals.c.id == audit.c.proposal_id).scalar_subquery()
+            for column in (proposals.c.undoes, proposals.c.terms["starts_on"].as_string())
+        )
+        query = select(audit, undoes, starts_on).where(*where).order_by(audit.c.number.desc())
+
+        def entry(*values: Any) -> AuditEntry:
+            found, first_day = AuditEntry(*values[:-1]), values[-1]
+            is_dated = first_day and found.kind in self.kinds and self.kinds[found.kind].phase
+            day = str(found.at.astimezone(self._settings.zone).date())
+            return replace(found, is_early=bool(is_dated and day < first_day))
+
         return await self._database.read(
-            lambda c: [AuditEntry(*row) for row in c.execute(query.limit(limit).offset(offset))]
+            lambda c: [entry(*row) for row in c.execute(query.limit(limit).offset(offset))]
         )
 
     def steps(self, connection: Connection) -> ProposalSteps:

@@ -260,3 +260,4 @@ class AuditEntry:
     actor: str
     remark: str
     undoes: str | None  # the proposal that this entry's proposal reverses
+    is_early: bool = False  # it is about a promotion whose first day had not come

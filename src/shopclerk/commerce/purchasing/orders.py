@@ -135,7 +135,7 @@ def purchase_order_csv(order: PurchaseOrder, settings: Settings) -> bytes:
     head = order.name, settings.name, order.supplier, str(order.ordered_on), str(order.due_on)
 
     def row(line: PurchaseLine, units: int) -> list[str]:
-        costs = (line.unit_value.exact(), (line.unit_value * units).plain()) if line.is_cost else ("", "")
+        costs = (line.unit_value.unrounded(), (line.unit_value * units).plain()) if line.is_cost else ("", "")
         return [*head, line.sku, line.title, line.label, str(units), *costs, settings.currency]
 
     rows = (row(line, units) for line in order.lines if (units := line.ordered - line.cancelled))

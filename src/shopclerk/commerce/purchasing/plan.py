@@ -74,7 +74,7 @@ class PlanRow:
             self.high,
             self.units,
         )
-        amounts = item.cost and item.cost.exact(), self.value and self.value.plain()
+        amounts = item.cost and item.cost.unrounded(), self.value and self.value.plain()
         return ["" if cell is None else str(cell) for cell in (*names, *figures, *amounts, self.last_year)]
 
 

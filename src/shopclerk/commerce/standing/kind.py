@@ -46,7 +46,7 @@ class StandingRules:
     def kind(self) -> Kind:
         return Kind(
             name=STANDING_REQUEST,
-            title=N_("Standing request"),
+            title=N_("Scheduled report or alert"),
             undoable=True,
             stale=_stale,
             check=self._check,
@@ -64,7 +64,9 @@ class StandingRules:
             raise Refusal("“{name}” is running already.", name=proposal.lines[0].title, hint=hint)
         waiting = sum(one.kind == STANDING_REQUEST and one.is_open and not one.undoes for one in others)
         if len(active) + waiting >= (limit := self.settings.limits.standing_requests):
-            raise Refusal("A shop may have {limit} standing requests. Stop one first.", limit=limit)
+            raise Refusal(
+                "A shop may have {limit} scheduled reports and alerts. Stop one first.", limit=limit
+            )
 
     def _apply(self, connection: Connection, proposal: Proposal) -> None:
         if proposal.undoes:
@@ -82,7 +84,13 @@ class StandingRules:
         what = translate(locale, "Alert") if terms.type == "alert" else translate(locale, "Scheduled report")
         count = 0 if proposal.undoes else proposal.terms["already"]
         effect = (
-            translate(locale, "Past it when drafted, and told at once: {count}", count=count) if count else ""
+            translate(
+                locale,
+                "Already past the threshold: {count}. You are alerted once this is approved.",
+                count=count,
+            )
+            if count
+            else ""
         )
         return DisplayRow(what, text if line.before else "–", text if line.after else "–", effect)
 

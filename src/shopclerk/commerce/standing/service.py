@@ -86,7 +86,7 @@ class StandingRequests:
             if not (
                 found := id.isalnum() and read_standing(connection, standing_requests.c.id == id, ACTIVE)
             ):
-                raise Refusal("That standing request is not running.")
+                raise Refusal("That report or alert is not running.")
             if not self.may_stop(by, found[0]):
                 by.require("approver")
             _end(connection, found[0], by)

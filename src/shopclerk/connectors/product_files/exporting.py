@@ -31,7 +31,9 @@ _FRESH = timedelta(hours=1)
 _BY_HAND = N_("Make these changes by hand. Each row says why no file can carry it.")
 _OLD = N_("Your export was imported over an hour ago, so a file could undo later edits. Import a fresh one.")
 _OUTDATED = N_("It has changed since your export, and a file would undo that. Import a fresh one.")
-_UNREAD = N_("Some rows of your export couldn’t be read, and may be its variants. Mend them and import it again.")
+_UNREAD = N_(
+    "Some rows of your export couldn’t be read, and may be its variants. Mend them and import it again."
+)
 _NO_COLUMN = N_("Your platform’s file can’t carry this change, or not without changing something else.")
 _RESTOCK = N_("A file would set the stock level, and undo the sales since your export.")
 _RESTATED = N_("A file would undo another change to it that must be made by hand.")
@@ -71,9 +73,7 @@ class ExportWriter:
         if self._rules.always and self._suffix in (".xlsx", ".jsonl"):  # these platforms take only text
             self._suffix = ".csv"
 
-    def add(
-        self, rows: Sequence[FileRow], changes: Sequence[ApprovedValue], stale: str
-    ) -> list[_Refused]:
+    def add(self, rows: Sequence[FileRow], changes: Sequence[ApprovedValue], stale: str) -> list[_Refused]:
         """Takes one product's changes, and gives back those that can't be carried.
 
         `stale`: why the platform may no longer have these rows' values. Blank if it can be taken to.
@@ -167,7 +167,9 @@ class ExportWriter:
         moved = {v.id: v.price for v in after.product.variants if v.id in others} != others
         return None if moved or after.product.id != before.product.id else tried
 
-    def _harm(self, rows: Sequence[FileRow], cells: EditedCells, refused: Sequence[_Refused], stale: str) -> str:
+    def _harm(
+        self, rows: Sequence[FileRow], cells: EditedCells, refused: Sequence[_Refused], stale: str
+    ) -> str:
         """What else uploading these cells could change, if anything. A shop's own sheet isn't uploaded."""
         if self._source.format is plain.FORMAT:
             return ""

@@ -18,10 +18,13 @@ def written_in(text: str) -> Locale | None:
     return best if scores[best] >= _FEWEST_MARKS and scores[best] > 2 * scores[second] else None
 
 
-def followed(current: Locale, text: str) -> Locale:
-    """A conversation's language after this message. Between English and Korean, the shop's page decides."""
+def followed(current: Locale, text: str, shop: Locale) -> Locale:
+    """A conversation's language after this message.
+
+    A Korean shop's titles are pasted in both English and Korean, so between those two its page decides.
+    """
     written = written_in(text) or current
-    return current if {written, current} <= set(SHOP_LOCALES) else written
+    return current if shop == "ko" and {written, current} <= set(SHOP_LOCALES) else written
 
 
 def _count_marks(locale: Locale, text: str) -> int:

@@ -5,8 +5,9 @@
 
 import json
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from functools import cache
+from itertools import product
 from pathlib import Path
 from typing import Any, Literal, get_args
 
@@ -112,3 +113,19 @@ def _entries(locale: Locale) -> list[tuple[str, ...]]:
 
     found = _ENTRY.findall(messages_file(locale).read_text("utf-8"))
     return [(user, *map(unquote, texts)) for user, *texts in found]
+
+
+def template_values(template: str, text: str) -> dict[str, str] | None:
+    """What was put into the template to make this text. None if it was made from another."""
+    found = re.fullmatch(re.sub(r"\\{(\w+)\\}", r"(?P<\1>.+)", re.escape(template)), text, re.DOTALL)
+    return found.groupdict() if found else None
+
+
+def retranslate(locale: Locale, text: str, templates: Sequence[str]) -> str:
+    """For stored text that was made from these templates in a shop's language. Any other is left as it is."""
+    for template, written_in in product(templates, SHOP_LOCALES):
+        unfilled = {name: f"{{{name}}}" for name in re.findall(r"{(\w+)}", template)}
+        if (values := template_values(translate(written_in, template, **unfilled), text)) is not None:
+            inner = {name: retranslate(locale, value, templates) for name, value in values.items()}
+            return translate(locale, template, **inner)
+    return text

@@ -46,7 +46,7 @@ class WidgetSettings(Section):
     allowed_origins: tuple[Origin, ...] = ()
     """The sites that may show it."""
     sign_in_url: Link = ""
-    """Offered to a guest who asks about orders."""
+    """Offered to a guest who asks about orders, or types a once-per-customer code."""
     accent: str = Field("#1f5c4d", pattern=r"^#[0-9a-fA-F]{6}$")
     """The colour of its buttons."""
     corner: Literal["right", "left"] = "right"

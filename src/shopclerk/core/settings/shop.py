@@ -25,6 +25,7 @@ SETTINGS_FILE = "shop.toml"
 _LIVE = {
     "assistant": {"name", "persona", "voice", "greeting", "suggestions", "refusal"},
     "widget": {"allowed_origins", "accent", "corner"},
+    "merchant": {"storefront"},
 }
 
 

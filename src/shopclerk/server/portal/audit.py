@@ -5,7 +5,8 @@ from functools import partial
 from fastapi import APIRouter, Response
 
 from shopclerk.commerce.proposals import read_excerpts
-from shopclerk.core.languages.translation import N_
+from shopclerk.commerce.segments import EXPORT_WORDING
+from shopclerk.core.languages.translation import N_, retranslate
 from shopclerk.server.portal import shipping
 from shopclerk.server.portal.context import PageNumber, PortalPage, Viewer
 
@@ -40,6 +41,7 @@ async def index(ctx: Viewer, page: PageNumber = 1) -> Response:
         chosen=kind,
         text=text,
         shipping_change=partial(shipping.describe_change, ctx),
+        customer_export=partial(retranslate, ctx.locale, templates=EXPORT_WORDING),
         page=page,
         more=more,
     )

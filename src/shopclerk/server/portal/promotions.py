@@ -1,6 +1,7 @@
 """The promotions that run, will run and have run."""
 
 from functools import partial
+from typing import Literal
 
 from fastapi import APIRouter, Response
 
@@ -23,21 +24,33 @@ _PAGE_SIZE = 25
 
 
 @routes.get("")
-async def index(ctx: Viewer, view: Phase | None = None, page: PageNumber = 1) -> Response:
+async def index(ctx: Viewer, view: Phase | Literal["undone"] | None = None, page: PageNumber = 1) -> Response:
     shop = ctx.shop
-    _, reviews = await shop.proposals.find(ctx.principal, statuses=OPEN_STATUSES, limit=None)
+    _, reviews = await shop.proposals.find(ctx.principal, statuses=OPEN_STATUSES, kind=PROMOTION, limit=None)
     counts = await shop.database.read(count_promotions)
     view = view or ("upcoming" if counts["upcoming"] and not counts["running"] else "running")
-    found = await shop.database.read(
-        read_promotions, shop.listings, view, _PAGE_SIZE, (page - 1) * _PAGE_SIZE
+    offset = (page - 1) * _PAGE_SIZE
+    # One that is called off leaves the catalog, so only its proposal tells of it.
+    total, undone = await shop.proposals.find(
+        ctx.principal,
+        statuses=["undone"],
+        kind=PROMOTION,
+        limit=_PAGE_SIZE if view == "undone" else 1,
+        offset=offset,
+    )
+    found = (
+        []
+        if view == "undone"
+        else await shop.database.read(read_promotions, shop.listings, view, _PAGE_SIZE, offset)
     )
     return await ctx.render(
         "promotions.html",
         view=view,
-        counts=counts,
+        counts={"undone": total, **counts},
+        undone=inbox.proposal_cards(ctx, undone) if view == "undone" else [],
         promotions=found,
         proposed=await shop.proposals.by_ids(ctx.principal, {one.example.id for one in found}),
-        waiting=inbox.proposal_cards(ctx, (one for one in reviews if one.proposal.kind == PROMOTION)),
+        waiting=inbox.proposal_cards(ctx, reviews),
         period=partial(period_text, zone=shop.settings.zone, locale=ctx.locale),
         page=page,
         size=_PAGE_SIZE,

@@ -34,7 +34,14 @@ async def show(ctx: Approver) -> Response:
     unlinked, has_cart_ids = await ctx.shop.database.read(_survey)
     way = ctx.field_value("way", checkout_way(ctx.shop.settings))
     storefront = ctx.field_value("storefront", _storefront(ctx.shop.settings))
-    return await show_saved(ctx, "setup_checkout.html", way=way, storefront=storefront, unlinked=unlinked, has_cart_ids=has_cart_ids)
+    return await show_saved(
+        ctx,
+        "setup_checkout.html",
+        way=way,
+        storefront=storefront,
+        unlinked=unlinked,
+        has_cart_ids=has_cart_ids,
+    )
 
 
 def _storefront(settings: Settings) -> str:

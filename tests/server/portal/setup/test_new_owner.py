@@ -88,12 +88,17 @@ async def test_checkout_always_leads_somewhere(portal, shop):
     assert "On each product’s page" in page.all(".done")[1] and await links() == ["https://tea.example"]
     await save(way="product_pages", product_url="tea.example/p/{id}")
     assert await links() == ["https://tea.example/p/A1"]
-    await save(way="url", url="tea.example/order?i={items}")
+    own_page = {"way": "url", "url": "tea.example/order?i={items}"}
+    assert "where that page gets its prices" in (await save(**own_page)).problem
+    for storefront in ("elsewhere", "here"):
+        await save(**own_page, storefront=storefront)
+        assert shop.settings.storefront_is_elsewhere == (storefront == "elsewhere")
     assert await links() == ["https://tea.example/order?i=A1:1"]
     assert "Choose where" in (await save(way="cart_link")).problem
 
     await load(portal, "ID,Type,Name,Regular price,Parent\n7,simple,Pot,30,\n")
     await save(way="cart_link")
+    assert shop.settings.storefront_is_elsewhere
     customer = await visit(shop)
     await customer.add("7")
     assert await links() == ["https://tea.example/checkout-link/?products=7:1&amp;coupon="]

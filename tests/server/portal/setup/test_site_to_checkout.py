@@ -37,6 +37,7 @@ async def set_up(owner, site):
         await owner.follow("Choose where customers pay")
         await page.locator("[name=way][value=url]").check()
         await owner.fill(url=f"{site.url}/order")
+        await page.locator("[name=storefront][value=elsewhere]").check()
         await owner.look("checkout")
         await owner.press("Save")
     await expect(page.locator(".checklist .done")).to_have_count(2)

@@ -31,7 +31,10 @@ async def customer_segment(
     ctx: MerchantContext,
     segment: SegmentName = "best",
     days: Annotated[
-        Days | None, Field(description="lapsed: no order for 180; new: first order within 30")
+        Days | None,
+        Field(
+            description="lapsed: no order for 180, or fewer if orders are newer; new: first order within 30"
+        ),
     ] = None,
     limit: Annotated[int | None, Field(ge=1, le=MOST_SAVED, description="best: 100; others: all")] = None,
     min_orders: Annotated[int, Field(ge=1, le=10**6)] = 1,

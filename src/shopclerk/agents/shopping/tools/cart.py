@@ -101,7 +101,18 @@ async def show_cart(ctx: ShoppingContext) -> ToolResult:
 
 async def cart_card(ctx: ShoppingContext, cart: Cart) -> CartCard:
     rows, totals, again = _cart_rows(ctx, cart), await _totals(ctx, cart), Button("show_cart", {})
-    return CartCard(rows=rows, count=cart.count, total=cart.total, totals=totals, redraw=again)
+    return CartCard(
+        rows=rows,
+        count=cart.count,
+        total=cart.total,
+        totals=totals,
+        sign_in_url=_sign_in_url(ctx, cart),
+        redraw=again,
+    )
+
+
+def _sign_in_url(ctx: ShoppingContext, cart: Cart) -> str:
+    return ctx.deps.settings.widget.sign_in_url if cart.discount and cart.discount.state == "sign_in" else ""
 
 
 async def _totals(ctx: ShoppingContext, cart: Cart) -> CartTotals:
@@ -226,6 +237,7 @@ async def checkout(ctx: ShoppingContext) -> ToolResult:
         rows=_cart_rows(ctx, cart),
         total=cart.total,
         totals=await _totals(ctx, cart),
+        sign_in_url=_sign_in_url(ctx, cart),
         changes=changes,
         notices=tuple(dict.fromkeys(special + general)),
         url=ctx.deps.checkout.link(ctx.owner, cart, ctx.conversation_id) if cart.items else "",

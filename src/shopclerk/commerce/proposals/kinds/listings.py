@@ -73,7 +73,7 @@ class ListingRules(ChangeRules):
         return self.set_status([listing], status)
 
     def kinds(self) -> list[Kind]:
-        titles = {LISTING_EDIT: N_("Listing edit"), STATUS_CHANGE: N_("Pause or reactivate")}
+        titles = {LISTING_EDIT: N_("Listing edit"), STATUS_CHANGE: N_("Put on sale or pause")}
         return [
             Kind(
                 name=name,

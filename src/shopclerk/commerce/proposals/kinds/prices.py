@@ -346,6 +346,10 @@ class PriceRules(PriceLimits):
 
     def _promotion_row(self, proposal: Proposal, line: ChangeLine, locale: Locale) -> DisplayRow:
         what = translate(locale, "{percent}% off", percent=line.after or line.before)
+        undone_at = now() if proposal.is_open else proposal.updated_at
+        if proposal.undoes and undone_at < promotion_period(proposal, self.settings.zone)[0]:
+            price = self.shown(line.facts["price"], locale)  # the discounted one was never charged
+            return DisplayRow(what, "", translate(locale, "Stays at {price}", price=price))
         return self._row(what, line, *self._paid(line), locale)
 
     def _row(self, what: str, line: ChangeLine, before: _Price, after: _Price, locale: Locale) -> DisplayRow:

@@ -191,7 +191,9 @@ def _predates_status(columns: Set[str]) -> bool:
     return {"published", "tracker", "backorder"} <= columns and columns.isdisjoint(("status", "taxonomy"))
 
 
-def _needs(rows: Sequence[FileRow], cells: common.EditedCells, columns: Set[str]) -> common.RequiredCells | str:
+def _needs(
+    rows: Sequence[FileRow], cells: common.EditedCells, columns: Set[str]
+) -> common.RequiredCells | str:
     """Shopify overwrites every column that a file has, blank or not, and leaves the others alone.
 
     But it requires the title, may activate and publish a product that comes without those columns, and
@@ -204,7 +206,9 @@ def _needs(rows: Sequence[FileRow], cells: common.EditedCells, columns: Set[str]
     if is_hidden or ("status" not in changed and status not in ("active", "")):
         return N_("It is not on sale, and Shopify’s import could put it on sale.")
     if "status" not in changed and not status and not (published and _predates_status(columns)):
-        return N_("Your export gives it no Status, so a file could put a draft on sale. Import a whole export.")
+        return N_(
+            "Your export gives it no Status, so a file could put a draft on sale. Import a whole export."
+        )
     if "price" not in changed:
         return {min(cells): ("title", *changed)}
     selling = [row for row in rows if "title" in row.cells or not _VARIANT_FIELDS.isdisjoint(row.cells)]
@@ -212,7 +216,9 @@ def _needs(rows: Sequence[FileRow], cells: common.EditedCells, columns: Set[str]
         # A variant left out could be deleted, and one put in would get its old price back.
         return N_("Only some of its variants change price, and a file could delete or reprice the others.")
     if not head.cells.keys() >= {"name1", "value1"}:
-        return N_("Your export has no options for it, so a file would delete its variants. Import a whole export.")
+        return N_(
+            "Your export has no options for it, so a file would delete its variants. Import a whole export."
+        )
     linked = [head.text(field) for field in _LINKS if field in head.cells]
     if not all(name.startswith("product.metafields.shopify.") for name in linked):
         return N_("One of its options is linked to a custom metafield, which a file would lose.")

@@ -29,12 +29,12 @@ add_action('admin_notices', function () {
     if (!assistant_url()) {
         $problem = say(
             'The assistant is not shown yet. Enter its address under Settings > General.',
-            '어시스턴트가 아직 표시되지 않습니다. 설정 > 일반에서 주소를 입력하세요.'
+            '도우미가 아직 표시되지 않습니다. 설정 > 일반에서 주소를 입력하세요.'
         );
     } elseif (!api_secret()) {
         $problem = say(
             'Customers can’t sign in to the assistant, as its REST API key is gone. Connect again, and upload the new plugin.',
-            'REST API 키가 없어 고객이 어시스턴트에 로그인할 수 없습니다. 다시 연결한 뒤 새 플러그인을 업로드하세요.'
+            'REST API 키가 없어 고객이 도우미에 로그인할 수 없습니다. 다시 연결한 뒤 새 플러그인을 업로드하세요.'
         );
     } else {
         return;
