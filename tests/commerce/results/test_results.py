@@ -171,6 +171,9 @@ async def test_the_demos_holdout_is_marked_as_fictional_in_every_form(shop):
     for card in (results, holdout):
         assert words_left_out(drawn := shop.renderer.draw(card, "en")) == set()
     assert holdout.report.verdict == "higher" and "Fictional data" in drawn.html
+    async with portal_of(shop, "viewer") as viewer:
+        page = (await viewer.get("/portal/results")).text
+    assert "No customer has chatted" in page and "Finished holdout" in page
     chat = await Staff(shop).chat()
     await chat.ask("How is the holdout?", call("assistant_results"), say("It is made up."))
     assert "FICTIONAL" in chat.last.results[0].text
