@@ -29,7 +29,8 @@ _REASONS: dict[FlagReason, ColumnElement[bool]] = {
     "round_limit": entries.c.ending == "round_limit",
     "withheld": entries.c.withheld > 0,
 }
-_FILTERS: dict[str, ColumnElement[bool]] = {"flagged": or_(*_REASONS.values()), "all": true()}
+IS_FLAGGED = or_(*_REASONS.values())
+_FILTERS: dict[str, ColumnElement[bool]] = {"flagged": IS_FLAGGED, "all": true()}
 _FILTERS.update(_REASONS.items())
 _WITHHELD_NOTE = re.compile(r"^Withheld from the user: (.*)\. The rest was shown\.", re.MULTILINE | re.DOTALL)
 _MESSAGES = (entries.c.conversation_id == conversations.c.id) & entries.c.text.is_not(None)
@@ -155,7 +156,7 @@ class Archive:
             found = self._headings(connection, conversations.c.id == id, 1, 0) if id.isprintable() else []
             if not found:
                 raise NotFound(N_("There is no such conversation."))
-            return found[0], [*map(_archived_entry, connection.execute(page))]
+            return found[0], [*map(archived_entry, connection.execute(page))]
 
         return await self.database.read(read)
 
@@ -173,7 +174,8 @@ class Archive:
         return [ConversationHeading(id, Principal(**principal), *rest) for id, principal, *rest in rows]
 
 
-def _archived_entry(row: Row[Any]) -> ArchivedEntry:
+def archived_entry(row: Row[Any]) -> ArchivedEntry:
+    """The row has the entry's columns, and its conversation's `sealed`."""
     return ArchivedEntry(
         row.number,
         row.created_at,

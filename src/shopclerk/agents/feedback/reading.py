@@ -3,15 +3,16 @@
 import re
 import unicodedata
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import datetime, timedelta
-from typing import Literal, get_args
+from typing import Literal
 
 from sqlalchemy import ColumnElement, Connection, case, func, or_, select, true
 
 from shopclerk.agents.feedback.privacy import record_quotes
 from shopclerk.agents.stand_ins import Redaction
 from shopclerk.catalog.store.tables import LIVE, products
+from shopclerk.chat.archive import IS_FLAGGED, ArchivedEntry, archived_entry
 from shopclerk.chat.tables import conversations, entries
 from shopclerk.commerce.orders.tables import orders
 from shopclerk.commerce.proposals import Proposal, read_proposals
@@ -23,16 +24,21 @@ from shopclerk.core.settings import Settings
 from shopclerk.core.text import clean, shorten
 from shopclerk.engine.fence import fence, fit_records, record
 
-FeedbackSource = Literal["tickets", "chats", "reviews"]
+FeedbackSource = Literal["tickets", "chats", "reviews", "bad_answers"]
+_USUAL: tuple[FeedbackSource, ...] = ("tickets", "chats", "reviews")
 
 _BUDGET = 18_000  # characters, shared by the sources that are asked for
 _PAGE = 100
 _LONGEST = 500  # characters of one ticket, chat or review
+_TURNS = 4  # of one chat, when its answers are read too
 _EMAIL = re.compile(r"(?<![\w.+-])[\w.+-]+@[\w.-]*\w", re.ASCII)
 _HEADINGS = {
     "tickets": "Tickets and requests of the last {days} days, since {since}",
     "chats": "Chats of the last {days} days, since {since}",
     "reviews": "Reviews",
+    "bad_answers": "The shopping assistant's turns of the last {days} days, since {since}, that were "
+    "rated bad, ran out of rounds, or had text withheld or corrected "
+    "(a mistake that nobody caught is not here)",
 }
 
 
@@ -67,7 +73,7 @@ async def read_feedback_page(
 ) -> str:
     """For a model, in a staff conversation, which is recorded as holding these words."""
     only = "tickets" if query.open_tickets else query.source
-    sources = [only] if only else get_args(FeedbackSource)
+    sources = (only,) if only else _USUAL
     since = (now() - timedelta(query.days)).astimezone(settings.zone).date()
 
     def read(connection: Connection) -> list[_Page]:
@@ -91,6 +97,12 @@ async def read_feedback_page(
         parts += [fence(lines, budget=_BUDGET)] if lines else []
         if (end := query.offset + len(lines)) < page.total:
             parts.append(f"{len(lines)} shown. For more: source {source}, offset {end}.")
+    if not only:
+        counting = replace(query, offset=_COUNT_ALL.offset)
+        bad = await database.read(lambda connection: _Reader(connection, settings, counting).bad_answers())
+        parts += [f"The assistant's turns that went badly: {bad.total}, in source bad_answers."] * bool(
+            bad.total
+        )
     if quoted:
         await database.write(record_quotes, conversation_id, entry, quoted)
     return "\n".join(parts)
@@ -103,7 +115,8 @@ class _Reader:
     query: FeedbackQuery
 
     def page(self, source: str) -> _Page:
-        return {"tickets": self.tickets, "chats": self.chats, "reviews": self.reviews}[source]()
+        readers = {"tickets": self.tickets, "chats": self.chats, "reviews": self.reviews}
+        return (readers | {"bad_answers": self.bad_answers})[source]()
 
     def tickets(self) -> _Page:
         """Those that the customer sent: a draft never reached the shop."""
@@ -151,16 +164,8 @@ class _Reader:
         return page
 
     def chats(self) -> _Page:
-        """Only what the customer typed, and nothing from before they asked to be forgotten."""
-        limits, used = self.settings.memory, conversations.c.updated_at
-        is_expired = (used < self._since(limits.conversation_days)) | (
-            (used < self._since(limits.guest_days)) & conversations.c.owner.startswith("guest:")
-        )
-        typed = (
-            entries.c.text.is_not(None)
-            & (entries.c.number > conversations.c.sealed)
-            & (entries.c.created_at >= self._since(self.query.days))
-        )
+        """With the answers only if no other source shares the budget."""
+        used, typed = conversations.c.updated_at, self._readable()
         rated_bad = func.max(case((entries.c.rating == "down", 1), else_=0))
         handed_over = select(proposals.c.id).join(requests).join(tickets)
         handed_over = handed_over.where(proposals.c.conversation_id == conversations.c.id)
@@ -168,33 +173,90 @@ class _Reader:
         ids = (
             select(conversations.c.id, rated_bad.label("rated_bad"), trouble.label("handed_over"))
             .join_from(conversations, entries)
-            .where(conversations.c.agent == "shopping", ~is_expired, typed)
+            .where(typed)
             .group_by(conversations.c.id)
             .having(func.max(case((self._matches(entries.c.text), 1), else_=0)) == 1)
         )
         page = _Page(self.connection.execute(select(func.count()).select_from(ids.subquery())).scalar_one())
         ids = ids.order_by((rated_bad + trouble).desc(), used.desc(), conversations.c.id)
         for chat in self.connection.execute(ids.limit(_PAGE).offset(self.query.offset)).all():
-            own = select(*entries.c["number", "text", "created_at"], conversations.c.principal).join(
-                conversations
-            )
+            own = select(*entries.c["number", "text", "created_at"]).join(conversations)
             said = self.connection.execute(
                 own.where(conversations.c.id == chat.id, typed).order_by("number")
             ).all()
             if not said:  # erased this moment
                 continue
-            who = said[0].principal
             # In a long chat, the messages that were searched for come first.
-            texts = sorted((one.text for one in said), key=lambda text: not self._has_words(text))
-            redaction = self._redaction(who, who["id"] if who["kind"] == "customer" else "", texts)
+            ranked = sorted(said, key=lambda one: not self._has_words(one.text))
+            redaction = self._chat_redaction(chat.id)
+            if self.query.source:
+                turns = self._turns(chat.id, [one.number for one in ranked[:_TURNS]])
+                words = [part for turn in turns for part in _exchange(redaction, turn, _LONGEST // 2)]
+                words += [f"and {len(said) - _TURNS} more messages"] * (len(said) > _TURNS)
+            else:
+                words = [_redacted(redaction, [one.text for one in ranked])]
             line = record(
                 self._day(said[0].created_at),
                 chat.rated_bad and "rated bad",
                 chat.handed_over and "became a ticket",
-                _redacted(redaction, texts),
+                *words,
             )
             page.items.append(_Item(line, (chat.id, said[0].number)))
         return page
+
+    def bad_answers(self) -> _Page:
+        """Latest first."""
+        chosen = (
+            select(*entries.c["conversation_id", "number"])
+            .join_from(entries, conversations)
+            .where(self._readable(), IS_FLAGGED, self._matches(entries.c.text))
+        )
+        page = _Page(
+            self.connection.execute(select(func.count()).select_from(chosen.subquery())).scalar_one()
+        )
+        chosen = chosen.order_by(entries.c.created_at.desc(), *entries.c["conversation_id", "number"])
+        for id, number in self.connection.execute(chosen.limit(_PAGE).offset(self.query.offset)).all():
+            redaction = self._chat_redaction(id)
+            for turn in self._turns(id, [number]):  # none if it was erased this moment
+                line = record(
+                    self._day(turn.at),
+                    turn.rating == "down" and "rated bad",
+                    turn.round_limit and "ran out of rounds",
+                    *_exchange(redaction, turn, _LONGEST),
+                    turn.withheld and f"withheld or corrected: {_redacted(redaction, turn.withheld)}",
+                )
+                page.items.append(_Item(line, (id, number)))
+        return page
+
+    def _readable(self) -> ColumnElement[bool]:
+        """Customers' messages of the period, but none from before they asked to be forgotten."""
+        limits, used = self.settings.memory, conversations.c.updated_at
+        is_expired = (used < self._since(limits.conversation_days)) | (
+            (used < self._since(limits.guest_days)) & conversations.c.owner.startswith("guest:")
+        )
+        return (
+            (conversations.c.agent == "shopping")
+            & ~is_expired
+            & entries.c.text.is_not(None)
+            & (entries.c.number > conversations.c.sealed)
+            & (entries.c.created_at >= self._since(self.query.days))
+        )
+
+    def _turns(self, chat: str, numbers: Sequence[int]) -> list[ArchivedEntry]:
+        query = select(entries, conversations.c.sealed).join_from(entries, conversations)
+        query = query.where(conversations.c.id == chat, entries.c.number.in_(numbers), self._readable())
+        return [*map(archived_entry, self.connection.execute(query.order_by(entries.c.number)))]
+
+    def _chat_redaction(self, chat: str) -> Redaction:
+        """It learns from the whole chat, as an answer may repeat a name that was given long before."""
+        query = select(entries.c.text, conversations.c.principal).join_from(entries, conversations)
+        said = self.connection.execute(
+            query.where(conversations.c.id == chat, entries.c.text.is_not(None))
+        ).all()
+        who, texts = said[0].principal if said else None, _plain([one.text for one in said])
+        redaction = self._redaction(who, who["id"] if who and who["kind"] == "customer" else "", texts)
+        redaction.learn(texts)
+        return redaction
 
     def reviews(self) -> _Page:
         found = sorted(self._reviews(), key=lambda review: review[0])
@@ -247,8 +309,21 @@ def _first_words(request: Proposal) -> str:
     return str(request.lines[0].after if request.kind == "open_ticket" else request.terms["reason"])
 
 
-def _redacted(redaction: Redaction, texts: Sequence[str]) -> str:
+def _exchange(redaction: Redaction, turn: ArchivedEntry, longest: int) -> list[str]:
+    """Fields of a record, so that a customer can't type an answer of their own. A card is only named."""
+    answer = [f"({one.kind} card)" if one.kind else one.text for one in turn.shown]
+    return [
+        f"customer: {_redacted(redaction, [turn.text or ''], longest)}",
+        f"assistant: {_redacted(redaction, answer, longest) or '(nothing)'}",
+    ]
+
+
+def _plain(texts: Sequence[str]) -> list[str]:
+    return [unicodedata.normalize("NFKC", clean(text)) for text in texts if text]
+
+
+def _redacted(redaction: Redaction, texts: Sequence[str], longest: int = _LONGEST) -> str:
     """It is cut only afterwards, as half an address would no longer be recognised."""
-    texts = [unicodedata.normalize("NFKC", clean(text)) for text in texts[:20] if text]
+    texts = _plain(texts[:20])
     redaction.learn(texts)
-    return shorten(" // ".join(map(redaction.replace, texts)), _LONGEST)
+    return shorten(" // ".join(map(redaction.replace, texts)), longest)

@@ -39,7 +39,7 @@ async def read_listings(ctx: MerchantContext, selection: Selection, offset: Offs
 @tool(Effect.READS, seconds=_SCAN_SECONDS)
 async def read_feedback(
     ctx: MerchantContext,
-    source: Annotated[FeedbackSource | None, Field(description="By default, all three")] = None,
+    source: Annotated[FeedbackSource | None, Field(description="By default, the first three")] = None,
     days: Annotated[int, Field(ge=1, le=3650, description="30; reviews are of any age")] = 30,
     words: Annotated[tuple[ShortText, ...], Field(max_length=8, description="It has any of these")] = (),
     max_rating: Annotated[int, Field(ge=1, le=5, description="Of reviews")] = 5,
@@ -49,7 +49,8 @@ async def read_feedback(
     offset: Offset = 0,
 ) -> ToolResult:
     """What customers wrote, without contact details: tickets and reasons for returns, newest first; their
-    messages to the shopping assistant, troubled chats first; and reviews, worst first."""
+    messages to the shopping assistant, troubled chats first; and reviews, worst first. Source chats adds the
+    assistant's answers. bad_answers has its turns that were rated bad, corrected or left unfinished."""
     query = FeedbackQuery(
         source=source, days=days, words=words, max_rating=max_rating, open_tickets=open_tickets, offset=offset
     )
