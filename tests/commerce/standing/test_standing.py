@@ -10,11 +10,13 @@ from shopclerk import Shop
 from shopclerk.commerce.sales import SalesScope
 from shopclerk.commerce.standing import STANDING_JOB, AlertTerms, ScheduleTerms
 from shopclerk.core.errors import Refusal
+from shopclerk.core.identity import Principal
 from shopclerk.core.jobs import Schedule
 from shopclerk.testing import ScriptedModel, call, say
+from tests.commerce.requests.counter import write_in
 from tests.server.portal.client import portal_of
 from tests.support.selling import sell
-from tests.support.shop import LISTINGS, listing, write_shop
+from tests.support.shop import LISTINGS, listing, visit, write_shop
 from tests.support.staff import EDITOR, HERE, VIEWER, Staff, day
 
 MONDAYS = ScheduleTerms(name="Weekly", at=time(8), days=("mon",), sections=("sales", "best_sellers"))
@@ -134,6 +136,18 @@ async def test_the_agent_proposes_in_one_round_and_has_no_way_to_name_an_address
     await staff.undo(id)
     travel(days=70)
     assert len(await reports(shop)) == 1
+
+
+async def test_a_report_lists_open_tickets_without_their_words(staff, travel):
+    for words in ("The pole is bent.", "The zip broke."):
+        await write_in(await visit(staff.shop, Principal.customer("fictional-ann")), words)
+    asked = {"name": "Help", "reason": "Asked", "day_of_month": 1, "sections": ["open_tickets"]}
+    answer = await (await staff.chat()).ask("Monthly", call("propose_schedule", **asked, done=True))
+    await staff.approve(answer.named("card")[0]["data"]["id"])
+    travel(days=32)
+    [report] = await reports(staff.shop)
+    assert "to answer: 2" in report.body and "Ticket 2 (days since it was opened: 32)" in report.body
+    assert "pole" not in report.body and "zip" not in report.body
 
 
 @pytest.mark.long

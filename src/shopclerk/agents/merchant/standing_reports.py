@@ -3,14 +3,18 @@
 import asyncio
 from dataclasses import dataclass, field
 
+from sqlalchemy import select
+
 from shopclerk.agents.merchant.deps import MerchantDeps
 from shopclerk.agents.merchant.digest_figures import DigestFigures, DigestSection, as_text
 from shopclerk.agents.sandbox.sheets import Sheet, read_sheet
 from shopclerk.agents.sql_views.views import SQL_VIEWS
 from shopclerk.agents.workspace import Folder
 from shopclerk.commerce.purchasing import PlanQuery, plan_csv
+from shopclerk.commerce.requests.tables import tickets
 from shopclerk.commerce.sales import Period, RankingSort, StockRow, StockView, counted_variants
 from shopclerk.commerce.standing import SECTIONS, ReportSection, ScheduleTerms
+from shopclerk.core.db import now
 from shopclerk.core.errors import Refusal
 from shopclerk.core.files import csv_file
 from shopclerk.core.identity import Principal
@@ -45,7 +49,7 @@ async def write_scheduled(
         except Refusal as refusal:  # its product is gone, say. The rest still goes out
             lines = [writer.figures.translate(refusal.template, **refusal.values)]
         heading = writer.figures.translate(SECTIONS[section] if section else N_("Query"))
-        subject = terms.subject if section not in (None, "digest") else ""
+        subject = terms.subject if section not in (None, "digest", "open_tickets") else ""
         parts.append(DigestSection(" · ".join(filter(None, (heading, subject))), lines))
     return as_text(parts), writer.files
 
@@ -63,6 +67,8 @@ class _Writer:
             return await self._stock(name)
         if name in ("best_sellers", "worst_sellers"):
             return await self._ranking("top" if name == "best_sellers" else "bottom")
+        if name == "open_tickets":
+            return await self._tickets()
         if name == "digest":
             return await self.figures.attention()
         return await {"sales": self._sales, "reorder_plan": self._plan, "forecast": self._forecast}[name]()
@@ -83,8 +89,8 @@ class _Writer:
         if not summary.window.data:
             raise Refusal("No sales data: no orders have been imported.")
         lines = text.sales_lines(summary)
-        if now := summary.now:
-            more = {"units": now.units, "average": now.average_order_value, "margin": now.margin}
+        if totals := summary.now:
+            more = {"units": totals.units, "average": totals.average_order_value, "margin": totals.margin}
             line = N_("Units sold {units}, average order {average}, gross margin {margin}.")
             lines.insert(
                 1, text.translate(line, **{name: text.written(value) for name, value in more.items()})
@@ -161,6 +167,20 @@ class _Writer:
             "With no stock count: {count}. Their quantity is the whole need, so take off what you have."
         )
         return lines + [text.translate(uncounted, count=f"{plan.no_stock:,}")] * bool(plan.no_stock)
+
+    async def _tickets(self) -> list[str]:
+        """Oldest first. A report is mailed and kept, so it has none of the customers' words."""
+        query = select(*tickets.c["number", "created_at"]).where(tickets.c.status == "open")
+        found = await self.deps.database.read(lambda c: c.execute(query.order_by(tickets.c.number)).all())
+        translate = self.figures.translate
+        lines = [
+            translate(
+                "Ticket {number} (days since it was opened: {days})", number=number, days=(now() - at).days
+            )
+            for number, at in found[: self.terms.rows]
+        ]
+        count = translate("Customers’ tickets to answer: {count}", count=len(found))
+        return [count, *self._listed(lines, len(found))] if found else [count]
 
     async def _forecast(self) -> list[str]:
         total, text = (await self.deps.sales.forecast(4, self.terms.scope)).total, self.figures

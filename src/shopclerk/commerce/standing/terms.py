@@ -19,6 +19,7 @@ ReportSection = Literal[
     "slow_stock",
     "reorder_plan",
     "forecast",
+    "open_tickets",
     "digest",
 ]
 AlertMeasure = Literal[
@@ -37,6 +38,7 @@ SECTIONS: dict[ReportSection, str] = {
     "slow_stock": N_("Slow movers"),
     "reorder_plan": N_("Reorder plan"),
     "forecast": N_("Forecast"),
+    "open_tickets": N_("Open tickets"),
     "digest": N_("Alerts and proposals waiting"),
 }
 MEASURES: dict[AlertMeasure, str] = {
