@@ -67,6 +67,7 @@ class Segment:
     window: Window
     members: dict[str, Buyer]  # by label, from the highest net sales
     known: int  # how many customers the orders name
+    active: int  # how many of them ordered in the window
 
     @property
     def mailable(self) -> list[Buyer]:
@@ -106,7 +107,7 @@ class Segments:
         members = (
             await asyncio.to_thread(self._members, query, buyers, window.data.last) if window.data else {}
         )
-        return Segment(query, window, members, len(buyers))
+        return Segment(query, window, members, len(buyers), sum(one.orders > 0 for one in buyers.values()))
 
     async def names(self, by: Principal, labels: Collection[str]) -> dict[str, str]:
         """By label. One that is absent was erased, or never was a customer's."""

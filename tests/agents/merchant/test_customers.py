@@ -64,6 +64,13 @@ async def test_the_card_has_names_that_no_model_and_no_stored_turn_has(seller):
     assert "Cy Example" in history and "Unknown customer" in history and "Bo Example" not in history
 
 
+async def test_a_segment_is_set_against_the_shop_in_the_same_period(seller):
+    chat = await Staff(seller).chat()
+    await chat.ask("best", call("customer_segment", start="2025-01-01", end="2025-02-06"), say("There."))
+    text = chat.last.results[0].text
+    assert "$100.00, which is 66.7% of the shop's $150.00. In all, 1 known customers ordered" in text
+
+
 async def test_a_viewer_and_an_mcp_client_get_only_labels(seller):
     chat = await Staff(seller).chat(VIEWER)
     answer = await chat.ask("best", show("best"))

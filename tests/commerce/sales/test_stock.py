@@ -1,5 +1,8 @@
+from decimal import Decimal
+
 import pytest
 
+from shopclerk.catalog.store.tables import variants
 from tests.support.shop import listing
 
 
@@ -26,6 +29,20 @@ async def test_stock_is_judged_by_the_latest_days_that_have_orders(stocked):
     page = await stocked.sales.stock("slow", limit=1, offset=1)
     assert ([row.title for row in page.rows], page.total, page.untracked) == (["idle"], 2, 1)
     assert ("uncounted", None, None) in await listed(stocked, "all")
+
+
+async def test_slow_stock_is_valued_over_all_pages(office):
+    costs = {"quick": "1", "heap": "2.10", "a": "3.33", "b": "0.07", "c": None}
+    items = [listing(id, id, "9", "Things", stock=900 if id == "heap" else 7) for id in costs]
+    office.catalog.load(items)
+    with office.database.writing() as connection:
+        for id, cost in costs.items():
+            theirs = variants.update().where(variants.c.product_id == id)
+            connection.execute(theirs.values(cost=cost and Decimal(cost)))
+    office.take("0,2025-01-01,,quick,1,9", "1,2025-04-30,,quick,30,9", "1,2025-04-30,,heap,1,9")
+    for limit in (1, 10):
+        page = await office.sales.stock("slow", limit=limit)
+        assert (page.total, page.value.amount, page.uncosted) == (4, Decimal("1913.80"), 1)
 
 
 async def test_without_orders_for_its_products_nothing_is_called_slow(stocked):

@@ -72,6 +72,8 @@ class StockPage:
     untracked: int  # variants whose stock the shop doesn't count
     limit_days: int  # the days of cover under which stock is low, or over which it is slow
     restock_days: int
+    value: Money | None = None  # at cost, of the slow stock on all pages that has a cost
+    uncosted: int = 0  # slow variants that have none
 
     @property
     def is_limited(self) -> bool:
@@ -123,7 +125,11 @@ def stock_page(
         names = variant.product_id, variant.variant_id, variant.title, variant.label, variant.sku
         return StockRow(*names, variant.stock, sold, cover, needed=needed, restock=restock, value=value)
 
+    value, uncosted = _worth(each.variant for each in judged) if view == "slow" else (Decimal(0), 0)
+    value += found.more_value
     return StockPage(
+        value=Money(value, reader.settings.currency).rounded() if value > 0 else None,
+        uncosted=uncosted + found.more_uncosted,
         view=view,
         subject=found.subject,
         rows=tuple(row(*each) for each in _in_order(view, judged, offset + limit)[offset:]),
@@ -244,6 +250,8 @@ class Shortlist(NamedTuple):
     variants: Sequence[StockedVariant]
     more: int  # others in the view, all of which come after the page
     untracked: int
+    more_value: Decimal = Decimal(0)  # of those others, in the slow view
+    more_uncosted: int = 0
 
 
 # Any change to the catalog makes a new matcher, so what is kept for one is never stale.
@@ -283,7 +291,22 @@ def _find_shortlist(
     sold = _all_of("", in_scope, view).variants
     first, more = _unsold(reader, view, where, sold, rows) if view != "slow" or has_pace else ([], 0)
     untracked = _count(reader, *where, variants.c.stock.is_(None))
-    return Shortlist(categories[0] if categories else "", [*sold, *first], more, untracked)
+    listed = Shortlist(categories[0] if categories else "", [*sold, *first], more, untracked)
+    if view != "slow" or not more:
+        return listed
+    by_cost = variants.c.cost, func.sum(variants.c.stock), func.count()  # a sum of products could overflow
+    query = select_variants(*where, variants.c.stock > 0).with_only_columns(*by_cost)
+    groups = connection.execute(query.group_by(variants.c.cost)).all()
+    value = sum((cost * units for cost, units, _ in groups if cost), Decimal(0))
+    uncosted = sum(count for cost, _, count in groups if not cost)
+    own_value, own_uncosted = _worth(v for v in listed.variants if (v.stock or 0) > 0)
+    return listed._replace(more_value=value - own_value, more_uncosted=uncosted - own_uncosted)
+
+
+def _worth(in_stock: Iterable[StockedVariant]) -> tuple[Decimal, int]:
+    """At cost, and how many have no cost."""
+    values = [(variant.cost or Decimal(0)) * (variant.stock or 0) for variant in in_stock]
+    return sum(values, Decimal(0)), values.count(Decimal(0))
 
 
 def _all_of(subject: str, found: Sequence[StockedVariant], view: StockView) -> Shortlist:

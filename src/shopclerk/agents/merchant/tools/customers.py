@@ -65,9 +65,13 @@ async def customer_segment(
         ]
         for label, one in found.members.items()
     ]
-    total, consent = _shown(ctx, sum(one.net_sales for one in found.members.values())), found.consent
+    theirs, consent = sum(one.net_sales for one in found.members.values()), found.consent
+    shop, share = (await ctx.deps.sales.summary(when)).now, ""
+    if shop and shop.net_sales and (whole := shop.net_sales.amount) > 0:
+        share = f", which is {100 * theirs / whole:.1f}% of the shop's {_shown(ctx, whole)}"
     text = (
-        f"{found.title('en')}: {len(rows)} customers of {found.known}, with net sales of {total}. "
+        f"{found.title('en')}: {len(rows)} customers, with net sales of {_shown(ctx, theirs)}{share}. "
+        f"In all, {found.active} known customers ordered in the period. "
         f"Marketing: {consent[True]} agreed, {consent[False]} declined, {consent[None]} unknown; "
         f"a mailing list would have {len(found.mailable)}. Counted over: {records.window_text(found.window)}"
     )

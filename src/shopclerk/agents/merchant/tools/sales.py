@@ -247,6 +247,10 @@ async def customers_waiting(ctx: MerchantContext, id: ListingId | None = None) -
 
 def _stock_text(ctx: MerchantContext, page: StockPage) -> str:
     parts = [f"{_STOCK_HEADINGS[page.view].format(days=page.limit_days)}: {page.total}."]
+    if page.value:
+        parts.append(f"Together they are worth {records.written(ctx, page.value)} at cost.")
+    if page.uncosted:
+        parts.append(f"{page.uncosted} of them have no cost, so what those are worth is unknown.")
     if page.pace:
         parts.append(
             f"Sold is for {records.dates_text(page.pace)}. A restock is sized to last "
@@ -270,7 +274,9 @@ def _stock_line(ctx: MerchantContext, row: StockRow, days: int) -> str:
         f"of {ctx.handles.issue(PRODUCT, row.product_id)}",
         "stock not counted" if row.stock is None else f"stock {row.stock}",
         f"sold {records.written(ctx, row.sold)}",
-        row.cover_days is not None and f"cover {row.cover_days} days",
+        "cover under 1 day"
+        if row.cover_days == 0 and (row.stock or 0) > 0
+        else row.cover_days is not None and f"cover {row.cover_days} days",
         row.on_order and f"{row.on_order} on order",
         row.restock and f"suggested restock {row.restock}",
         row.needed != row.restock and f"cut by the limit: {row.needed} units are needed for {days} days",
