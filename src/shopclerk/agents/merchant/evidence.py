@@ -25,6 +25,7 @@ _FROM_DATA, _FROM_NOTHING = "Result:", "Result, from no data:"
 _OF_A_FILE = ("Columns:\n<data>", "Lines ")  # read_file's pages
 _TYPED = "Typed into the SQL or code, so don't quote as findings: "
 _COMPARED = "You may name your thresholds as such: "
+_TYPED_AND_COMPARED = "Your own thresholds, to name as such but not as findings: "
 _DATE = r"\d{4}-\d\d(?:-\d\d)?(?:[ T][\d:.]+)?"
 _KEY = r'(?:[\w.]+|"[^"]*")(?:\s+(?:asc|desc))?(?:\s+nulls\s+\w+)?'
 # Numbers that only say where, how many rows or how many places, and the 100 of a percentage.
@@ -33,6 +34,13 @@ _NO_FIGURE = re.compile(
     r"|\d+ (?:asc|desc)\b|, ?\d\)|\[-?:?\d+\]|\.\df\b"
     r"|[*/] ?100(?:\.0)?(?![\d.])|(?<![\d.])100(?:\.0)? ?\*|\b[a-z_]+\d\w*",
     re.IGNORECASE,
+)
+# A year in a label or a filter: 'Mar-Aug 2011', `year(day) = 2011`.
+_YEAR = re.compile(
+    r"\b(?:(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec|q[1-4])\b|(?:january|february|march|april"
+    r"|june|july|august|september|october|november|december)"
+    r"|year(?:\([\w.]+\)| from [\w.]+\))? ?[<>]?=?) ?(?:19|20)\d\d(?![\d.])",
+    re.I,
 )
 _STRING = r"'(?:[^']|'')*'"
 _TEXT_FILTER = re.compile(
@@ -58,7 +66,9 @@ def result_for_model(
     parts: Iterable[str], typed: Iterable[Decimal], compared: Iterable[Decimal] = (), *, read_data: bool
 ) -> str:
     lines = [_FROM_DATA if read_data else _FROM_NOTHING, *filter(None, parts)]
-    for heading, numbers in ((_TYPED, typed), (_COMPARED, compared if read_data else ())):
+    own, bounds = {*typed}, {*compared} if read_data else set()
+    lists = {_TYPED: own - bounds, _TYPED_AND_COMPARED: own & bounds, _COMPARED: bounds - own}
+    for heading, numbers in lists.items():
         if listed := "; ".join(f"{number.normalize():f}" for number in sorted(numbers)):
             lines.append(heading + listed)
     return "\n".join(lines)
@@ -85,7 +95,7 @@ def preview(path: str, content: bytes, budget: int) -> str:
 def typed_in(source: str, printed: str, files: Mapping[str, bytes]) -> set[Decimal]:
     """The numbers in the source that may have come out again."""
     source = re.sub(r"(?<=\d)_(?=\d)", "", source)
-    source = _NO_FIGURE.sub(" ", source)
+    source = _NO_FIGURE.sub(" ", _YEAR.sub(" ", source))
     # "1,200" is one number in a string, and two in a list.
     numbers = _numbers(source) | _numbers(source.replace(",", " "))
     outputs = [printed.encode(), *files.values()]
@@ -99,7 +109,7 @@ def without_text_filters(sql: str) -> str:
 
 def compared_in(source: str) -> set[Decimal]:
     """The thresholds in a query, as in `HAVING count(*) >= 3`."""
-    bounds = re.findall(r"(?<!<)[<>]=?\s*(\d{1,15}(?:\.\d+)?)(?![\w.]|\s*[-+*/])", source)
+    bounds = re.findall(r"(?<!<)[<>]=?\s*(\d{1,15}(?:\.\d+)?)(?![\w.]|\s*[-+*/])", _YEAR.sub(" ", source))
     return {*map(Decimal, bounds)} - {0, 1}
 
 
@@ -113,12 +123,12 @@ def is_outcome(text: str) -> bool:
 
 
 def all_typed(texts: Iterable[str]) -> set[Decimal]:
-    return _listed(texts, _TYPED)
+    return _listed(texts, _TYPED, _TYPED_AND_COMPARED)
 
 
-def _listed(texts: Iterable[str], heading: str) -> set[Decimal]:
+def _listed(texts: Iterable[str], *headings: str) -> set[Decimal]:
     ends = (text.rpartition("</data>")[2] for text in texts if is_outcome(text))
-    listed = (line for end in ends for line in end.splitlines() if line.startswith(heading))
+    listed = (line for end in ends for line in end.splitlines() if line.startswith(headings))
     return {Decimal(number) for line in listed for number in re.findall(r"\d+(?:\.\d+)?", line)}
 
 
@@ -173,7 +183,9 @@ class StaffFigureCheck:
             texts += self._ctx.said
             theirs = {number for text in self._ctx.said for number in _numbers(text)}  # "raise it by 7"
             figures = {figure for figure in figures if figure[1] not in theirs}
-        drawn = _thresholds(sentence, _listed(self._ctx.read, _COMPARED), found)
+            offers = {share for text in self._ctx.said for share in _offers_in(text)}
+            figures = {f for f in figures if f[0] != "percent" or not _rounds(offers, "percent", f[1])}
+        drawn = _thresholds(sentence, _listed(self._ctx.read, _COMPARED, _TYPED_AND_COMPARED), found)
         # A query's bare numbers are in the shop's currency, so they support no price in another.
         figures -= {
             (kind, value, "") for kind, value, _ in figures if value in drawn or _rounds(found, kind, value)
@@ -213,6 +225,17 @@ class StaffFigureCheck:
                 ):
                     right |= {("price", price, ""), ("percent", percent, "")}
         return right
+
+
+def _offers_in(text: str) -> set[Decimal]:
+    """The share that an offer takes off: "3 for 2" and "2+1" are both a third."""
+    shares = {Decimal("0.5")} if has(text, "half_price") else set()
+    for key in ("pay_for_fewer", "get_more_free"):
+        for offer in vocabulary.pattern(f"checks.{key}", re.I).finditer(text):
+            first, second = map(Decimal, re.findall(r"\d", offer[0]))
+            taken, paid = (first, second) if key == "pay_for_fewer" else (first + second, first)
+            shares |= {1 - paid / taken} if paid < taken else set()
+    return shares
 
 
 def _is_advice(sentence: str, start: int, end: int) -> bool:
