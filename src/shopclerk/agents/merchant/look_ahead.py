@@ -12,6 +12,10 @@ from shopclerk.engine.fence import counts_record
 from shopclerk.engine.look_ahead import NoteSection
 
 _MOST_SCANNED = 250_000  # listings. Reading more titles than this holds a turn up by over a tenth of a second
+_VIEWER_MAY = (
+    "can ask questions, but can't propose changes. Wherever a skill or your instructions say to propose, "
+    "call no propose_ tool: say what you would propose, and that an editor can ask for it"
+)
 _AND = vocabulary.pattern("requests.and", re.I)
 _BEFORE_AN_ITEM = re.compile(f"[,:;]|{vocabulary.regex('requests.before_a_list')}", re.I)
 
@@ -19,7 +23,7 @@ _BEFORE_AN_ITEM = re.compile(f"[,:;]|{vocabulary.regex('requests.before_a_list')
 async def shop(ctx: MerchantContext, text: str) -> list[NoteSection]:
     counts = await ctx.deps.catalog.counts(allow_stale=True)
     is_editor = ctx.principal.has_role("editor")
-    may = "can propose changes" if is_editor else "can ask questions, but can't propose changes"
+    may = "can propose changes" if is_editor else _VIEWER_MAY
     categories = [counts_record("categories", counts.categories, 30)]
     return [
         NoteSection(f"This member of staff has the {ctx.principal.role} role and {may}.", topic="role"),

@@ -38,7 +38,7 @@ _WHOLE_REPORT = 10**7
 class Selection(Arguments):
     """Instead of handles: all listings that meet every condition given."""
 
-    query: ShortText = ""
+    query: Annotated[ShortText, Field(description="Words all in title, brand or category; or a SKU")] = ""
     category: ShortText = ""
     brand: ShortText = ""
     status: Literal["active", "paused", "archived"] | None = None
