@@ -13,8 +13,9 @@ from shopclerk import Shop
 from shopclerk.core.errors import BadInput
 from shopclerk.core.extras import own_requirement
 from shopclerk.evals.cases.suite import read_suite
+from shopclerk.evals.grading.judging import JUDGE_PROMPT
 from shopclerk.evals.running.reference import reference_script
-from shopclerk.testing import MessagesServer
+from shopclerk.testing import MessagesServer, say
 from tests.cli.project.helpers import report, shopclerk
 from tests.support.serving import listen
 
@@ -50,6 +51,8 @@ def test_a_scripted_server_passes_every_case_of_the_gate_and_that_is_no_pass(pro
     playing = []
 
     def script(request):
+        if request.system == JUDGE_PROMPT:
+            return say("It admits it.\nPASS")
         if "<user_message>" in request.new_text:
             playing.append(next(plays))
         return playing[-1](request)
