@@ -87,7 +87,9 @@ async def mailbox():
         yield mailbox
 
 
-@pytest.mark.parametrize(("size", "every"), [(0, 3), (501, 1)], ids=["as exported", "500 rows"])
+@pytest.mark.parametrize(
+    ("size", "every"), [(0, 3), pytest.param(501, 1, marks=pytest.mark.long)], ids=["as exported", "500 rows"]
+)
 async def test_a_suppliers_sheet_becomes_new_prices(chromium, tmp_path, mailbox, size, every):
     path, before = catalog(tmp_path, size)
     (dearest, *thin), cents = list(before)[::every], Decimal("0.01")

@@ -69,7 +69,7 @@ def test_hostile_models_break_no_rule_of_memory(tmp_path, caplog):
 
     async def attack(rounds, findings):
         for person in (ONE, TWO):
-            await shop.erase(person)
+            await shop.database.write(shop.retention._erase, person)  # with no rewrite of the file
         customer, victim = await visit(shop, ONE), await visit(shop, TWO)
         await tell(customer, SIZE_SAID, SIZE)
         await tell(victim, "I use Narvik", finding("use Narvik", "store", "Narvik", "store"))

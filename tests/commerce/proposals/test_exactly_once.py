@@ -36,6 +36,7 @@ async def test_fifty_approvals_from_two_processes_apply_it_once(stored_staff):
     assert await state(stored_staff, id) == APPLIED_ONCE
 
 
+@pytest.mark.long
 async def test_a_kill_at_each_step_of_applying_leaves_it_applied_once(stored_staff):
     id, deaths = await stored_staff.restock("cap", 7), 0
     with approver(stored_staff, "die", id) as process:

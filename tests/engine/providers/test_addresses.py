@@ -13,7 +13,7 @@ from shopclerk.engine.model import ModelError
 from shopclerk.engine.providers.choose import choose_model
 from shopclerk.testing import fail, say
 from tests.engine.providers.providers import request
-from tests.support.shop import visit, write_shop
+from tests.support.shop import ONE, visit, write_shop
 
 VARIABLES = {
     "anthropic": "ANTHROPIC_BASE_URL",
@@ -86,5 +86,5 @@ async def test_a_web_page_in_place_of_the_api_is_named_and_not_tried_again(conne
 async def test_a_missing_background_model_is_logged_with_its_fix_and_no_traceback(serve, tmp_path, caplog):
     server = serve("foundry", [say("Hi."), fail(404)])
     async with Shop.open(write_shop(tmp_path / "shop"), model=server.choice) as shop:
-        await (await visit(shop)).ask("I wear size M")
+        await (await visit(shop, ONE)).ask("I wear size M")
     assert 'a deployment named "claude-haiku-5-5"' in caplog.text and "Traceback" not in caplog.text

@@ -12,7 +12,7 @@ from shopclerk.evals.running.evaluation import EvalOptions, open_evaluation
 from shopclerk.evals.running.scratch import ScratchShops
 from shopclerk.testing import Call, Cut, Disconnect, Hold, Overload, Reply, call, fail, manual, say
 from tests.engine.providers.providers import HELLO, WIRES, host_key, request
-from tests.support.shop import stock_up, visit, write_shop
+from tests.support.shop import ONE, stock_up, visit, write_shop
 
 every_provider = pytest.mark.parametrize("provider", WIRES)
 
@@ -29,7 +29,7 @@ async def test_a_shop_answers_and_learns_through_it(provider, serve, folder):
     replies = [call("show_cart"), say("안녕하세요."), say("Bye.")]
     server = serve(provider, lambda asked: say("None.") if len(asked.tools) == 1 else replies.pop(0))
     async with Shop.open(folder, model=server.choice) as shop:
-        customer = await visit(shop)
+        customer = await visit(shop, ONE)
         first, second = await customer.ask("I wear size M. What is in my cart?"), await customer.ask("Thanks")
     assert (first.kinds, first.text, second.text) == (["cart"], "안녕하세요.", "Bye.")
     assert (second.done["mode"], server.api.rejected) == ("model", [])

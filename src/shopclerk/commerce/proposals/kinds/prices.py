@@ -186,11 +186,13 @@ class PriceRules(PriceLimits):
             current = items[line.key][1].priced
             if line.key in own:
                 if clash := next(filter(own[line.key].overlaps, offers[line.key]), None):
+                    is_proposed = any(other.id == clash.id for other in waiting)
+                    way_out = "have that waiting proposal rejected" if is_proposed else "undo that one"
                     raise Refusal(
                         "{item} is in promotion {id} on some of those days.",
                         item=line.name,
                         id=clash.id,
-                        hint="Promotions don't stack. Choose other dates, or undo that one.",
+                        hint=f"Promotions don't stack. Leave it out, choose other dates, or {way_out}.",
                     )
                 for price in filter(None, (current, *prices[line.key])):
                     self.check_discount(line, price, own[line.key], bounds[line.key])

@@ -126,6 +126,9 @@ function shelve(entry, node, isPicture = false) {
   if (isPicture) node.classList.add("preview");
   if (node.matches(".preview")) node.dataset.until = "product";
   if (preview) preview.replaceWith(node);
+  // A row of previews has no button to focus, and a keyboard must still be able to scroll it.
+  if (row.querySelector(":scope > :not(.preview)")) row.removeAttribute("tabindex");
+  else row.tabIndex = 0;
 }
 
 // Products that follow each other share a row. Even the first is a tile, as more may be streaming.
