@@ -11,6 +11,7 @@ from .text import (
     DENIAL_ENDINGS,
     DENIALS,
     SearchWords,
+    TermSequence,
     Word,
     group_tokens,
     look_up_word,

@@ -1,7 +1,7 @@
 """Turns a query into a match for the index: which words must be where, and what ranks a product higher."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from copy import copy
 from dataclasses import dataclass, replace
 from itertools import pairwise
@@ -29,7 +29,7 @@ from shopclerk.catalog.search.filters import offer_terms, price_bounds, product_
 from shopclerk.catalog.search.orderings import Orderings
 from shopclerk.catalog.search.pages import HitPages, ProductLoader, with_passing_variant
 from shopclerk.catalog.search.qualifiers import for_other_audiences, in_color, is_color, is_qualifier
-from shopclerk.catalog.search.text import SearchWords, Word, parse_search_text
+from shopclerk.catalog.search.text import SearchWords, TermSequence, Word, parse_search_text
 from shopclerk.catalog.words import denial_term, product_terms, singular
 from shopclerk.core.languages.figures import find_prices
 from shopclerk.core.languages.ko.grammar import is_korean
@@ -235,11 +235,13 @@ class Search:
             return any_of([word.within("tags"), word.named()])
         return mentioned
 
-    def preferences(self, asked: SearchWords) -> list[Match]:
+    def preferences(
+        self, asked: SearchWords, may_occur: Callable[[TermSequence], bool] = lambda _: True
+    ) -> list[Match]:
         """What raises a product's score, beyond having the words somewhere."""
         weighted = [(word.within(field), by) for word in asked.words for field, by in _FIELD_WEIGHTS.items()]
         pairs = (first.forms[0][-1] + second.forms[0][0] for first, second in pairwise(asked.words))
-        weighted += [(phrase("text", pair), _NEIGHBOURS_WEIGHT) for pair in pairs]
+        weighted += [(phrase("text", pair), _NEIGHBOURS_WEIGHT) for pair in pairs if may_occur(pair)]
         preferred = [Match.boost_query(match, weight) for match, weight in weighted]
         preferred += [Match.const_score_query(match, _ALONE_BONUS) for match in self._alone(asked.words)]
         for noun in asked.thing[-1:]:

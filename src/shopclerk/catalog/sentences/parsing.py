@@ -3,16 +3,17 @@
 import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from functools import partial
+from functools import partial, reduce
 from typing import Any
 
 from tantivy import Query as Match
 
-from shopclerk.catalog.index import IndexSnapshot, all_of, any_of, but_not, code_key, sort_key
+from shopclerk.catalog.index import IndexSnapshot, all_of, any_of, but_not, code_key, phrase, sort_key
 from shopclerk.catalog.query import FacetCounts, Hit, ParsedSentence, Query, Results
 from shopclerk.catalog.search import (
     Search,
     SearchWords,
+    TermSequence,
     Word,
     categories_for,
     for_other_audiences,
@@ -38,6 +39,9 @@ _TWO_LETTERS = re.compile(r"\W*([a-z]{1,2})\W*")
 _REFERS_BACK = vocabulary.pattern("requests.refers_back")
 _BUYABLE_BONUS = 1.0
 _AUDIENCE_BONUS = 20.0
+_FEW_IN = 100  # under one product in this many is few
+_COMMON = 3_000  # products with a word
+_DEEPEST = 64  # clauses one inside the other, since each is made by copying all the rest
 
 
 @dataclass(frozen=True, slots=True)
@@ -329,11 +333,27 @@ def _is_general(phrase: Phrase) -> bool:
 
 
 def _rank_by_sentence(search: Search, match: Match, query: Query, words: tuple[Word, ...]) -> Match:
-    """Ranks the matches by all of the sentence's words, with what can be bought ahead."""
+    """Ranks the matches by all of the sentence's words, with what can be bought ahead.
+
+    The index scores a set of optional clauses for every product that has any of them, and a lone one only for
+    the products that match. So where the matches are few, the clauses are nested one by one.
+    """
     snapshot = search.snapshot
-    if query.sort != "relevance" or snapshot.count(match) < 2:
+    if query.sort != "relevance" or (count := snapshot.count(match)) < 2:
         return match
     buyable = all_of(variant_filters(snapshot, Query(options=query.options, available=True)))
     ranked = all_of([match], [Match.const_score_query(buyable, _BUYABLE_BONUS)])
     preferred, asked = [word.within("text") for word in words], SearchWords(words, words)
-    return all_of([ranked], preferred + search.preferences(asked))
+    if count * _FEW_IN >= snapshot.searcher.num_docs:
+        return all_of([ranked], preferred + search.preferences(asked))
+    preferred += search.preferences(asked, partial(_may_occur, snapshot, match, count))
+    if len(preferred) > _DEEPEST:
+        return all_of([ranked], preferred)
+    return reduce(lambda so_far, one: all_of([so_far], [one]), preferred, ranked)
+
+
+def _may_occur(snapshot: IndexSnapshot, match: Match, count: int, terms: TermSequence) -> bool:
+    """To score a phrase, the index visits every product with its words. To rule it out, only the matches."""
+    if any(snapshot.searcher.doc_freq("text", term) < _COMMON for term in terms):
+        return True
+    return snapshot.count(but_not(match, [phrase("text", terms)])) < count
