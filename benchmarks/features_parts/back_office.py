@@ -111,5 +111,5 @@ def operations(bench: Bench) -> Iterator[Case]:
     yield Case("Digest", "library", partial(shop.digest.run, OWNER))
     yield Case("Digest", "CLI", partial(bench.command, "digest"))
     yield Case("Readiness", "HTTP", partial(bench.http, "GET", "/readyz"))
-    yield Case("Doctor", "CLI", partial(bench.command, "doctor"))
+    yield Case("Doctor, with no model", "CLI", partial(bench.command, "--model", "basic", "doctor"))
     yield Case("Backup", "CLI", back_up)

@@ -13,7 +13,9 @@ _PAINTED = "performance.getEntriesByName('first-contentful-paint').length && doc
 
 
 async def run(rig: Rig) -> None:
-    snippet = re.search(r'<script src="(.*?)/widget.js".*?</script>', (ROOT / "docs" / "widget.md").read_text())
+    snippet = re.search(
+        r'<script src="(.*?)/widget.js".*?</script>', (ROOT / "docs" / "widget.md").read_text()
+    )
     async with rig.servers(OURS) as [server], chromium() as browser:
         html = f"<!doctype html><head>{snippet[0].replace(snippet[1], server.url)}</head><h1>A shop</h1>"
         went_on, bodies = await _load(browser, f"{server.url}/host", html)
