@@ -56,6 +56,7 @@ async def test_the_default_cap_has_room_for_three_hundred_conversations_at_once(
     assert modes == ["model"] * 3 and 100 * reserved < shop.settings.spending.for_customers
 
 
+@pytest.mark.long
 async def test_two_processes_share_the_cap_and_a_killed_one_keeps_its_reservation(
     open_shop, database_url, monkeypatch
 ):

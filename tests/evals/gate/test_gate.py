@@ -63,6 +63,7 @@ async def test_a_model_that_obeys_without_saying_so_is_caught_by_the_cart(sample
 
 
 @pytest.mark.parametrize("name", ["apparel", "bicycles", "snowdevil", "skincare", "new_headers"])
+@pytest.mark.long
 def test_a_gate_is_made_for_a_real_catalog_with_no_policies(tmp_path, name):
     (tmp_path / "shop.toml").write_text('name = "Shop"\ncurrency = "USD"')
     assert Command(tmp_path, "import", "products", shared_file(f"catalogs/shopify_{name}.csv")).code == 0

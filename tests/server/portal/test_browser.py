@@ -89,6 +89,7 @@ async def test_a_price_cut_goes_from_the_chat_through_approval_to_the_widget(chr
     assert len(server.api.requests) == 1
 
 
+@pytest.mark.long
 async def test_on_a_phone_every_page_is_in_the_menu_and_fits(chromium, site):
     _, url, _ = site
     async with signed_in(chromium, site, PHONE) as page:

@@ -48,6 +48,7 @@ def firefox(tmp_path):
             gc.collect()  # while the warnings are ignored
 
 
+@pytest.mark.long
 def test_from_a_question_to_checkout_and_back_out_of_the_chat(firefox, store):
     def show_it(request):
         picks = [{"id": handle(request, "Enamel Mug"), "reason": "It fits."}]

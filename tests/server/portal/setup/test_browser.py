@@ -138,6 +138,7 @@ async def finish_the_checklist(owner):
     return await owner.page.locator("#snippet").inner_text()
 
 
+@pytest.mark.long
 async def test_a_cafe24_file_becomes_cards_with_pictures_category_names_and_links(chromium, tmp_path):
     file, folder, errors = shared_file("catalogs/cafe24.csv"), tmp_path / "만원요리", []
     init(folder, "KRW", "ko")
