@@ -6,6 +6,7 @@ from shopclerk.chat.tables import entries
 from shopclerk.core.errors import BadInput, Forbidden
 from shopclerk.core.identity import Principal
 from shopclerk.evals.cases.suite import read_suite
+from shopclerk.evals.grading.judging import JUDGE_PROMPT
 from shopclerk.evals.running.reference import unsigned_reply
 from shopclerk.testing import ScriptedModel, call, fail, say
 from tests.evals.helpers import Command, by_reference, served
@@ -47,7 +48,8 @@ def test_a_version_is_copied_diffed_tested_released_and_rolled_back(folder, gate
     with served(monkeypatch, by_reference(gate), disguised=True) as server:
         assert "has not passed" in Command(folder, *RELEASE).error
         assert Command(folder, "eval", "--prompts", "v2").code == 0
-        assert all("Say ahoy." in request.system for request in server.api.requests)
+        agents = [request.system for request in server.api.requests if request.system != JUDGE_PROMPT]
+        assert agents and all("Say ahoy." in system for system in agents)
 
         server.api.script = lambda request: fail(400, "Out of credit")
         assert Command(folder, "eval", "--prompts", "v2").code == 1  # no verdict, so the pass stands

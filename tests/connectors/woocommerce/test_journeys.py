@@ -161,7 +161,6 @@ def post(page, action):
 async def test_a_guest_goes_from_a_question_to_an_order_that_the_chat_shows(site, store, kettle, visitor):
     page, code = visitor.page, f"TEN{secrets.token_hex(3).upper()}"
     await store.make("/coupons", code=code, discount_type="percent", amount="10")
-    await page.context.add_cookies([{"name": "shopclerk_visitor", "value": "1.shown.abc", "url": site.url}])
     await visitor.open(site.url)
     await visitor.say(f"Do you have the {kettle.title}?")
     await visitor.button("Add to cart", visitor.card("product").filter(has_text=kettle.title)).click()
@@ -189,6 +188,8 @@ async def test_a_guest_goes_from_a_question_to_an_order_that_the_chat_shows(site
     # Leaving a field saves the address, and meanwhile the button ignores a press.
     async with page.expect_response(lambda answer: "5550100" in (answer.request.post_data or "")):
         await page.locator("#shipping-phone").blur()
+    # Only now: with no holdout running, the widget clears this cookie on each page.
+    await page.context.add_cookies([{"name": "shopclerk_visitor", "value": "1.shown.abc", "url": site.url}])
     order = await pay(visitor, store)
     assert order["shipping"]["phone"] == "5550100"  # redrawing the cart keeps what is being typed
     assert [(line["name"], line["quantity"], line["total"]) for line in order["line_items"]] == [
