@@ -84,7 +84,12 @@ class _Analysis:
         opening = Message("user", (Text(await self._opening(given)), Text(user_message(goal))))
         executor = Executor(agent, ctx, deps.settings.assistant.tool_seconds)
         self.loop = AgentLoop(
-            self.model, executor, self._show_progress, (), [opening], self._afford, [self._warn]
+            self.model,
+            executor,
+            self._show_progress,
+            messages=[opening],
+            before_request=self._afford,
+            reminders=[self._warn],
         )
         before = set(await folder.list())
         try:

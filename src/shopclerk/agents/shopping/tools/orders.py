@@ -23,7 +23,6 @@ from shopclerk.engine.fence import fence, record
 from shopclerk.engine.tools import WHOLE, Effect, ShortText, ToolResult, tool
 
 _PAGE, _PAGE_TO_READ = 5, 10
-_UNKNOWN = "not available here"
 _REQUESTED = {
     "options": N_("Change requested"),
     "return": N_("Return requested"),
@@ -91,7 +90,8 @@ def _in_full(ctx: ShoppingContext, order: Order, with_address: bool = False) -> 
     line = order_line(ctx, order, most_items=20, priced=True)
     if not with_address:
         return line
-    return f"{line} | {record(f'address: {shorten(visible_address(ctx, order) or _UNKNOWN, 300)}')}"
+    address = shorten(visible_address(ctx, order) or "not available here", 300)
+    return f"{line} | " + record(f"address: {address}")
 
 
 async def _refresh(ctx: ShoppingContext, *ids: str) -> str:
